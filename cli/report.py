@@ -25,25 +25,15 @@ if TYPE_CHECKING:
     from regimescope.views.report import Report
 
 
-def _is_run(path: Path) -> bool:
-    from regimescope.data.tensor import UNREADABLE, open_netcdf
-
-    try:
-        with open_netcdf(path) as dataset:
-            return dataset.attrs.get("format") == "regimescope run"
-    except UNREADABLE:
-        return False
-
-
 def _of_tensor(path: Path, seed: int, progress: Progress) -> "Report":
     from regimescope.analysis import mixing
-    from regimescope.data.mixing_files import read_stamped
+    from regimescope.data.stamps import RUN
     from regimescope.data.tensor import read_tensor
     from regimescope.views.mixing import steps
     from regimescope.views.mixing.report import mixing_report
     from regimescope.views.offer import Source
 
-    run = mixing.Run.from_dataset(read_stamped(path, "run")) if _is_run(path) else None
+    run = mixing.Run.from_dataset(RUN.read(path)) if RUN.holds(path) else None
     subject = steps.subject_of(path.name, read_tensor(path), run)
     search = mixing.search(subject.data, seed=seed, progress=progress)
     whiteness = mixing.whiteness(subject.array.to_numpy(), search.best.tucker)
@@ -70,11 +60,12 @@ def report(
     """Write one self-contained HTML report on a flame or a mixing run."""
     from regimescope.analysis import flame as analysis
     from regimescope.analysis.flame.tables import snapshot_at
+    from regimescope.data.stamps import RUN
     from regimescope.views.flame.report import flame_report
 
     check_target(out, [source])
     with analysis.on_scheduler(options.scheduler), progress_bar() as progress:
-        if Path(source).suffix.lower() == ".npy" or _is_run(Path(source)):
+        if Path(source).suffix.lower() == ".npy" or RUN.holds(Path(source)):
             written = _of_tensor(Path(source), options.seed, progress)
         else:
             flame, thresholds = open_source(source, column), parse_thresholds(threshold)

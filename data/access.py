@@ -2,13 +2,10 @@
 
 import gzip
 import os
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from regimescope.data.errors import InputError
+from regimescope.data.errors import InputError, reading
 
 UPLOAD_CAP = 10**9
 """Bytes that an upload may hold, and that anything in it may expand to."""
@@ -59,32 +56,3 @@ class Access:
         """A file's content, or its first `most` bytes, unpacked if it is gzipped."""
         with (gzip.open if path.suffix.lower() == ".gz" else open)(self.file(path), "rb") as file:
             return bytes(file.read(most))
-
-
-def suffix_of(path: Path) -> str:
-    """The lower-case suffix, before any .gz."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
-def in_order(folder: Path, suffix: str) -> list[Path]:
-    """The files with this suffix, ordered by the numbers in their names: 9 comes before 10."""
-    files = [p for p in folder.iterdir() if suffix_of(p) == suffix and p.name[0] != "."]
-    number = re.compile(r"\d+(?:\.\d+)?(?:e[-+]\d+)?")
-    return sorted(files, key=lambda path: (list(map(float, number.findall(path.name))), path.name))
-
-
-@contextmanager
-def reading(name: str, form: str) -> Iterator[None]:
-    """Turn whatever a library raises over a bad file into one sentence."""
-    try:
-        yield
-    except (InputError, ImportError):
-        raise
-    except MemoryError as error:
-        raise InputError(f"{name} is too large to hold in memory once it is unpacked.") from error
-    except PermissionError as error:
-        raise InputError(f"There is no permission to read {name}.") from error
-    except Exception as error:
-        raise InputError(
-            f"Cannot read {name} as {form}: it is cut short, damaged or of another type."
-        ) from error

@@ -5,8 +5,8 @@ import stat
 import zipfile
 from pathlib import Path, PureWindowsPath
 
-from regimescope.data.access import UPLOAD_CAP, Access, reading
-from regimescope.data.errors import InputError
+from regimescope.data.access import UPLOAD_CAP, Access
+from regimescope.data.errors import InputError, reading
 
 MOST_MEMBERS = 100_000
 

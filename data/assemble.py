@@ -4,7 +4,6 @@ import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +17,8 @@ from regimescope.data.geometry import Geometry
 from regimescope.data.grid import Grid
 from regimescope.data.locate import locate
 from regimescope.data.mesh import Mesh
-from regimescope.data.raw import UNNAMED, Fetch, InMemory, Part, Raw, fingerprint
+from regimescope.data.raw import UNNAMED, InMemory, Part, Raw, fingerprint
+from regimescope.data.stacks import split_by_time
 from regimescope.data.units import COORDINATES, PER_CELL, UNITS
 
 VELOCITY = r"(u|vel(ocity)?)[:_ -]?({axis}|{index})|{axis}[-_ ]?velocity|{letter}"
@@ -127,33 +127,6 @@ def _place_key(part: Part, moving: Sequence[str], count: int) -> Hashable:
     )
 
 
-def _shifted(fetch: Fetch, start: int, name: str, rows: slice) -> np.ndarray:
-    return fetch(name, slice(rows.start + start, rows.stop + start))
-
-
-def _by_time(part: Part, column: Column) -> list[Part]:
-    """A table's runs of rows at one time, if it is a stack of fields rather than a history."""
-    starts = [0]
-    for rows in runs(part.size, part.cuts):
-        first = max(rows.start - 1, 0)
-        steps = np.diff(part.fetch(column.name, slice(first, rows.stop)))
-        starts += (first + 1 + np.flatnonzero(steps)).tolist()
-        if not (steps >= 0).all() or len(starts) > min(max(part.size // 20, 1), 10_000):
-            return []
-    scale = UNITS["time"][column.unit][0]
-    return [
-        Part(
-            stop - start,
-            partial(_shifted, part.fetch, start),
-            float(part.fetch(column.name, slice(start, start + 1))[0]) * scale,
-            cuts=(0, *(cut - start for cut in part.cuts if start < cut < stop))
-            if part.cuts
-            else (),
-        )
-        for start, stop in pairwise([*starts, part.size])
-    ]
-
-
 def _no_state(name: str, columns: Sequence[str]) -> str:
     if f"{UNNAMED}1" in columns:
         return (
@@ -183,7 +156,7 @@ def assemble(
     for index, column in enumerate(columns):
         if column.meaning == "time":
             table = len(parts) == 1 and not (last.axes or last.mesh)
-            if stack := _by_time(last, column) if table else []:
+            if stack := split_by_time(last, column) if table else []:
                 parts = stack
             else:
                 columns[index] = Column(column.name, note="does not divide the rows into snapshots")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from regimescope.data.errors import InputError
+from regimescope.data.lists import Lists
 
 if TYPE_CHECKING:
     import pyvista
@@ -33,52 +34,6 @@ EDGES = {
     (16,): _prism_edges(6),
     (11,): [(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit],
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Lists:
-    """Lists of indices, end to end: list i is `items[offsets[i]:offsets[i + 1]]`."""
-
-    offsets: np.ndarray = field(default_factory=lambda: np.zeros(1, int))
-    items: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
-
-    @classmethod
-    def of(cls, sizes: np.ndarray, items: np.ndarray) -> "Lists":
-        return cls(np.concatenate([[0], np.cumsum(sizes, dtype=int)]), items)
-
-    def __len__(self) -> int:
-        return self.offsets.size - 1
-
-    @property
-    def sizes(self) -> np.ndarray:
-        return np.diff(self.offsets)
-
-    @property
-    def owners(self) -> np.ndarray:
-        """The list that each item is in."""
-        return np.repeat(np.arange(len(self)), self.sizes)
-
-    @property
-    def following(self) -> np.ndarray:
-        """The position of the item after each, going round its list."""
-        after, filled = np.arange(1, self.items.size + 1), self.sizes > 0
-        after[self.offsets[1:][filled] - 1] = self.offsets[:-1][filled]
-        return after
-
-    def take(self, which: np.ndarray, backwards: np.ndarray | bool = False) -> "Lists":
-        """The lists numbered in `which`, each reversed where `backwards`."""
-        sizes = self.offsets[which + 1] - self.offsets[which]
-        ends = np.cumsum(sizes)
-        within = np.arange(sizes.sum()) - np.repeat(ends - sizes, sizes)
-        first = np.repeat(self.offsets[which] + backwards * (sizes - 1), sizes)
-        step = np.repeat(np.broadcast_to(np.where(backwards, -1, 1), sizes.shape), sizes)
-        return Lists.of(sizes, self.items[first + step * within])
-
-    def means(self, values: np.ndarray) -> np.ndarray:
-        """(lists, d) mean of the (p, d) values that each list indexes."""
-        owners, sizes = self.owners, np.maximum(self.sizes, 1)
-        sums = [np.bincount(owners, column[self.items], len(self)) for column in values.T]
-        return np.column_stack(sums) / sizes[:, None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,51 +96,6 @@ class Cells:
         else:
             grid.SetCells(types, array(self.corners))
         return grid
-
-
-def _standard_corners(faces: Lists, count: int, base: int, layered: bool) -> np.ndarray:
-    """Corners of `count` like cells from their outward faces: a base seen from inside, then the
-    corner above each of its own if `layered`, otherwise the apex."""
-    starts = faces.items.reshape(count, -1)
-    ends = faces.items[faces.following].reshape(count, -1)
-    each = np.arange(count)
-    chosen = each * (len(faces) // count) + (faces.sizes.reshape(count, -1) == base).argmax(axis=1)
-    bottom = faces.take(chosen, backwards=True).items.reshape(count, base)
-    leaves = np.logical_and.reduce([ends != corner[:, None] for corner in bottom.T])
-    tops = [ends[each, (leaves & (starts == c[:, None])).argmax(axis=1)] for c in bottom.T]
-    return np.column_stack([bottom, *(tops if layered else tops[:1])])
-
-
-def from_faces(points: np.ndarray, faces: Lists, owner: np.ndarray, neighbour: np.ndarray) -> Cells:
-    """Cells from faces whose normals point from their owner to their neighbour, if any."""
-    cell = np.concatenate([owner, neighbour])
-    sides = Lists.of(np.bincount(cell), np.argsort(cell, kind="stable"))
-    face_sizes = np.concatenate([faces.sizes, faces.sizes[: neighbour.size]])
-
-    def outward(cells: np.ndarray) -> Lists:
-        which = sides.take(cells).items
-        return faces.take(which % owner.size, backwards=which >= owner.size)
-
-    triangles, quads = (np.bincount(cell, face_sizes == size) for size in (3, 4))
-    types = np.full(len(sides), POLYHEDRON, np.uint8)
-    groups = []
-    shapes = ((HEXAHEDRON, 0, 6, 4), (WEDGE, 2, 3, 3), (PYRAMID, 4, 1, 4), (TETRA, 4, 0, 3))
-    for shape, three, four, base in shapes:
-        like = np.flatnonzero(
-            (triangles == three) & (quads == four) & (sides.sizes == three + four)
-        )
-        types[like] = shape
-        for cells in (like[i : i + 2**16] for i in range(0, like.size, 2**16)):
-            corners = _standard_corners(outward(cells), cells.size, base, layered=three < 4)
-            groups.append((cells, np.full(cells.size, corners.shape[1]), corners.ravel()))
-    rest = np.flatnonzero(types == POLYHEDRON)
-    shells = outward(rest)
-    within = np.repeat(np.arange(rest.size), sides.sizes[rest])[shells.owners]
-    within, corners = np.divmod(np.unique(within * len(points) + shells.items), len(points))
-    groups.append((rest, np.bincount(within, minlength=rest.size), corners))
-    order, sizes, items = map(np.concatenate, zip(*groups, strict=True))
-    listed = Lists.of(np.where(types == POLYHEDRON, sides.sizes, 0), np.arange(len(shells)))
-    return Cells(points, types, Lists.of(sizes, items).take(np.argsort(order)), shells, listed)
 
 
 def joined(pieces: Sequence[Cells], order: np.ndarray | None = None) -> Cells:

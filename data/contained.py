@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from regimescope.data.access import Access, reading
+from regimescope.data.access import Access
+from regimescope.data.errors import reading
 
 
 def check_self_contained(path: Path) -> None:

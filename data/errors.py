@@ -1,5 +1,25 @@
-"""The one error that users are meant to read."""
+"""The one error that users are meant to read, and turning a library's errors into it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class InputError(ValueError):
     """Input that cannot be used. The message is a sentence with the cause and the remedy."""
+
+
+@contextmanager
+def reading(name: str, form: str) -> Iterator[None]:
+    """Turn whatever a library raises over a bad file into one sentence."""
+    try:
+        yield
+    except (InputError, ImportError):
+        raise
+    except MemoryError as error:
+        raise InputError(f"{name} is too large to hold in memory once it is unpacked.") from error
+    except PermissionError as error:
+        raise InputError(f"There is no permission to read {name}.") from error
+    except Exception as error:
+        raise InputError(
+            f"Cannot read {name} as {form}: it is cut short, damaged or of another type."
+        ) from error

@@ -1,6 +1,5 @@
 """Results as files for other tools: CSV for tables, VTK for ParaView."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,10 +10,10 @@ from pyarrow import csv
 
 from regimescope.data.atomic import atomic_path, check_target
 from regimescope.data.errors import InputError
+from regimescope.data.file_names import VTK_INDEXES
 from regimescope.data.flame import Flame
 
 VTK_SUFFIXES = (".vtu", ".vtk")
-INDEX = re.compile(r"\.(pvd|vtm|pvt.|series)")
 
 
 def inert(text: str) -> str:
@@ -42,7 +41,7 @@ def check_labels_target(path: str | Path, flame: Flame) -> None:
     suffix = check_target(path, [flame.path] if flame.path else []).suffix.lower()
     if suffix not in (".csv", *VTK_SUFFIXES):
         raise InputError(f"Labels are written as .csv, .vtu or .vtk, not as {Path(path).name}.")
-    if suffix in VTK_SUFFIXES and flame.path and INDEX.fullmatch(flame.path.suffix.lower()):
+    if suffix in VTK_SUFFIXES and flame.path and flame.path.suffix.lower() in VTK_INDEXES:
         check_target(path, [flame.path.parent])  # any file there may be one that the index lists
     if suffix in VTK_SUFFIXES and flame.snapshots[0].geometry is None:
         raise InputError(f"{flame.name} has no coordinates, so write its labels as .csv.")

@@ -11,6 +11,8 @@ from regimescope.data.columns import Column
 from regimescope.data.geometry import Geometry
 
 CHUNK = 2**19
+"""Rows that are read at a time. A source's own chunks are read whole up to `LONGEST`."""
+LONGEST = 4 * CHUNK
 
 
 def runs(size: int, cuts: Sequence[int] = ()) -> list[slice]:

@@ -6,8 +6,9 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from regimescope.data.access import Access, reading, suffix_of
-from regimescope.data.errors import InputError
+from regimescope.data.access import Access
+from regimescope.data.errors import InputError, reading
+from regimescope.data.file_names import VTK_INDEXES, suffix_of
 from regimescope.data.raw import Raw
 from regimescope.data.readers.openfoam import TIME, is_case
 
@@ -23,18 +24,7 @@ READERS = {
     "text": "text.read_text",
     "text files": "text.read_text_folder",
 }
-VTK: tuple[str, ...] = (
-    ".pvd",
-    ".series",
-    ".vtm",
-    ".vtmb",
-    ".pvtu",
-    ".pvtp",
-    ".pvti",
-    ".pvtr",
-    ".pvts",
-)
-VTK += (".vtu", ".vti", ".vtr", ".vts", ".vtk", ".vtp")
+VTK = (*VTK_INDEXES, ".vtu", ".vti", ".vtr", ".vts", ".vtk", ".vtp")
 TEXT = (".yall", ".xall", ".csv", ".tsv", ".dat", ".tec", ".txt")
 BY_SUFFIX = {
     **dict.fromkeys(VTK, "VTK"),

@@ -126,3 +126,11 @@ def plane_of(
         at = (low + high) / 2 if at is None else min(max(at, low), high)
     across, up = sorted(axes, key=lambda name: name == frame.streamwise)
     return across, up, normal, at
+
+
+def spatial_names(names: list[str]) -> list[str]:
+    """The coordinates to use for x, y and z; a radius takes the first that is free."""
+    spatial = [axis if axis in names else "" for axis in "xyz"]
+    if "r" in names and "" in spatial:
+        spatial[spatial.index("")] = "r"
+    return spatial

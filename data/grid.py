@@ -6,9 +6,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from regimescope.data.cells import Lists
-from regimescope.data.geometry import ALL, Bounds, Frame, Lattice, Section, frame_of, plane_of
-from regimescope.data.tiles import fans
+from regimescope.data.geometry import (
+    ALL,
+    Bounds,
+    Frame,
+    Lattice,
+    Section,
+    frame_of,
+    plane_of,
+    spatial_names,
+)
+from regimescope.data.tiles import fans, rectangles
 
 if TYPE_CHECKING:
     import pyvista
@@ -119,19 +127,3 @@ class Grid:
             field = np.flip(self._on_grid(np.asarray(values)), tuple(falling)).transpose(order)
             (grid.cell_data if self.walls else grid.point_data)[name] = field.ravel(order="F")
         return grid
-
-
-def spatial_names(names: list[str]) -> list[str]:
-    """The coordinates to use for x, y and z; a radius takes the first that is free."""
-    spatial = [axis if axis in names else "" for axis in "xyz"]
-    if "r" in names and "" in spatial:
-        spatial[spatial.index("")] = "r"
-    return spatial
-
-
-def rectangles(across: np.ndarray, up: np.ndarray) -> tuple[np.ndarray, Lists]:
-    """The vertices and polygons between two sets of edges, with `up` running fastest."""
-    vertices = np.stack(np.meshgrid(across, up, indexing="ij"), axis=-1).reshape(-1, 2)
-    first = np.arange(len(vertices)).reshape(across.size, up.size)[:-1, :-1].reshape(-1, 1)
-    corners = first + np.array([0, up.size, up.size + 1, 1])
-    return vertices, Lists.of(np.full(len(corners), 4), corners.ravel())

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regimescope.data.flame import CHUNK, Snapshot
+from regimescope.data.flame import LONGEST, Snapshot
 from regimescope.data.geometry import Bounds, Geometry, frame_of
 from regimescope.data.grid import Grid
 from regimescope.data.points import Points
@@ -45,7 +45,7 @@ def _as_grid(table: Snapshot, levels: dict[str, np.ndarray], flow: str | None) -
         for name, values in grid.coordinates(rows).items()
     ):
         return grid
-    if table.size > 4 * CHUNK:
+    if table.size > LONGEST:
         return None
     indices = [np.searchsorted(levels[name], table.read([name])[0]) for name in names]
     order = np.asarray(np.ravel_multi_index(indices, shape))

@@ -7,8 +7,9 @@ from pathlib import Path
 import xarray as xr
 
 from regimescope.data.atomic import atomic_path
-from regimescope.data.errors import InputError
-from regimescope.data.mixing_files import check_stamp, read_stamped, stamped, write_features
+from regimescope.data.errors import InputError, reading
+from regimescope.data.mixing_files import write_features
+from regimescope.data.stamps import FEATURES, SWEEP, SWEEP_SUMMARY
 
 PACKAGED = Path(__file__).parent / "samples" / "sweep-summary.nc"
 """The summary of the default sweep."""
@@ -23,22 +24,16 @@ class SweepStore:
         self.folder = Path(folder)
         self._marker = self.folder / "sweep.json"
         if self._marker.is_file():
-            self._check_marker()
+            with reading(str(self._marker), "the mark of a sweep"):
+                SWEEP.check(json.loads(self._marker.read_bytes()), str(self._marker))
         elif self.folder.is_file() or set(self.folder.glob("*")) - set(self.folder.glob(PARTIAL)):
             raise InputError(f"{self.folder} exists and is not a sweep. Name a new folder.")
-
-    def _check_marker(self) -> None:
-        try:
-            marker = dict(json.loads(self._marker.read_bytes()))
-        except (ValueError, TypeError):
-            marker = {}
-        check_stamp(marker, "sweep", str(self._marker))
 
     def open(self) -> None:
         """Create the folder, or clear away what a kill left half written."""
         self.folder.mkdir(parents=True, exist_ok=True)
         with atomic_path(self._marker) as scratch:
-            scratch.write_text(json.dumps(stamped(xr.Dataset(), "sweep").attrs))
+            scratch.write_text(json.dumps(SWEEP.stamp))
         (self.folder / "cases").mkdir(exist_ok=True)
         for leftover in self.folder.rglob(PARTIAL):
             shutil.rmtree(leftover, ignore_errors=True)
@@ -50,7 +45,7 @@ class SweepStore:
     def load(self, key: str) -> xr.Dataset | None:
         """A finished case, or None if it is absent or damaged and so must be computed."""
         try:
-            return read_stamped(self.path(key), "features")
+            return FEATURES.read(self.path(key))
         except InputError:
             return None
 
@@ -66,7 +61,7 @@ class SweepStore:
         numbers = [name for name, array in summary.items() if array.dtype.kind in "fi"]
         with atomic_path(self.folder / SUMMARY) as scratch:
             encoding = {name: {"zlib": True} for name in numbers}
-            stamped(summary, "sweep summary").to_netcdf(
+            summary.assign_attrs(SWEEP_SUMMARY.stamp).to_netcdf(
                 scratch, engine="netcdf4", encoding=encoding
             )
 
@@ -89,4 +84,4 @@ def read_summary(path: str | Path = PACKAGED) -> xr.Dataset:
         raise InputError(
             f"{path.parent} holds no finished sweep. Run `regimescope sweep` on it to finish it."
         )
-    return read_stamped(path, "sweep summary")
+    return SWEEP_SUMMARY.read(path)

@@ -9,9 +9,8 @@ import numpy as np
 
 from regimescope.data.errors import InputError
 from regimescope.data.flame import Snapshot
-from regimescope.data.geometry import ALL, Bounds, Frame, Patches, Section, plane_of
-from regimescope.data.grid import rectangles, spatial_names
-from regimescope.data.tiles import fans, nearest_areas
+from regimescope.data.geometry import ALL, Bounds, Frame, Section, plane_of, spatial_names
+from regimescope.data.tiles import nearest_areas, nearest_on_plane
 
 if TYPE_CHECKING:
     import pyvista
@@ -80,7 +79,7 @@ class Points:
             if rows.size > 4 * MOST_DRAWN:
                 near = np.argpartition(np.abs(places[:, 2]), 4 * MOST_DRAWN)[: 4 * MOST_DRAWN]
                 places, rows = places[near], rows[near]
-        return Section(across, up, _nearest_on_plane(places, rows))
+        return Section(across, up, nearest_on_plane(places, rows))
 
     def gradient(self, values: np.ndarray) -> np.ndarray:
         if not self.connected:
@@ -100,26 +99,3 @@ class Points:
         cloud = pyvista.PolyData(np.column_stack(sides))
         cloud.point_data.update(dict(arrays))
         return cloud
-
-
-def _nearest_on_plane(places: np.ndarray, rows: np.ndarray) -> Patches:
-    """The plane z = 0 as rectangles, finer where points crowd, that show the nearest point.
-
-    A rectangle is left out when it is further from that point than the point's neighbours are.
-    """
-    from scipy.spatial import KDTree
-
-    count = int(np.clip(4 * len(places) ** (1 / 3), 32, 200))
-    edges = [
-        np.union1d(
-            np.linspace(side.min(), side.max(), count), np.quantile(side, np.linspace(0, 1, count))
-        )
-        for side in places.T[:2]
-    ]
-    vertices, polygons = rectangles(*edges)
-    tree = KDTree(places, balanced_tree=False)
-    distance, nearest = tree.query(np.pad(polygons.means(vertices), ((0, 0), (0, 1))))
-    shown, back = np.unique(nearest, return_inverse=True)
-    reach = tree.query(places[shown], k=[min(16, len(places))])[0][back, 0]
-    inside = np.flatnonzero(distance <= reach)
-    return fans(vertices, polygons.take(inside), rows[nearest[inside]])

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regimescope.data.access import Access, reading
+from regimescope.data.access import Access
 from regimescope.data.assemble import assemble
-from regimescope.data.errors import InputError
+from regimescope.data.errors import InputError, reading
 from regimescope.data.flame import Flame
 from regimescope.data.formats import choose
 from regimescope.data.raw import InMemory, Part, Raw

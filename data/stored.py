@@ -8,11 +8,13 @@ import numpy as np
 
 from regimescope.data.access import Access
 from regimescope.data.atomic import atomic_path
-from regimescope.data.cells import Cells, Lists
+from regimescope.data.cells import Cells
 from regimescope.data.errors import InputError
 from regimescope.data.flame import Flame
+from regimescope.data.lists import Lists
 from regimescope.data.mesh import Given, Mesh
 from regimescope.data.raw import InMemory, Part, Raw
+from regimescope.data.readers.arrays import text_of
 from regimescope.data.units import units_of
 
 if TYPE_CHECKING:
@@ -68,9 +70,7 @@ def write_flame(flame: Flame, path: str | Path) -> None:
 
 def _text(item: h5py.HLObject, key: str) -> str:
     value = np.ravel(item.attrs.get(key, ""))[0]
-    return (
-        value.decode() if isinstance(value, bytes) else str(value) if isinstance(value, str) else ""
-    )
+    return "" if isinstance(value, h5py.Empty) else text_of(value)
 
 
 def _get_mesh(group: h5py.Group) -> Mesh:

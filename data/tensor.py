@@ -6,12 +6,11 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
-from regimescope.data.errors import InputError
+from regimescope.data.errors import InputError, reading
+from regimescope.data.stamps import open_netcdf
 
 MAX_ENTRIES = 500_000_000
 DIMENSIONS = ("t", "x", "y")
-UNREADABLE = (OSError, ValueError, EOFError, RuntimeError, LookupError, TypeError)
-"""What NumPy and the netCDF libraries raise on a damaged file."""
 
 
 def check_layout(shape: tuple[int, ...], dtype: np.dtype, name: str) -> None:
@@ -25,15 +24,6 @@ def check_layout(shape: tuple[int, ...], dtype: np.dtype, name: str) -> None:
         raise InputError(f"{name} is {size}, but NTFk needs at least two frames with values.")
     if math.prod(shape) > MAX_ENTRIES:
         raise InputError(f"{name} is {size}, over the limit of {MAX_ENTRIES:,} values. Thin it.")
-
-
-def open_netcdf(path: Path) -> xr.Dataset:
-    """Open lazily. SciPy reads the classic format, whose lost tail the C library reads as zeros."""
-    with path.open("rb") as file:
-        engine = "scipy" if file.read(4) in (b"CDF\x01", b"CDF\x02") else "netcdf4"
-    return xr.open_dataset(
-        path.resolve(), engine=engine, decode_times=False, decode_timedelta=False
-    )
 
 
 def _read_npy(path: Path) -> xr.DataArray:
@@ -81,12 +71,5 @@ def read_tensor(path: str | Path, variable: str | None = None) -> xr.DataArray:
     path = Path(path)
     if not path.is_file():
         raise InputError(f"There is no file {path}. Give a .npy or netCDF file.")
-    try:
+    with reading(path.name, "a .npy or netCDF array of numbers"):
         return _read_npy(path) if path.suffix.lower() == ".npy" else _read_netcdf(path, variable)
-    except InputError:
-        raise
-    except UNREADABLE as error:
-        raise InputError(
-            f"{path.name} is not a complete .npy or netCDF file of numbers. "
-            "Save the array again with numpy.save or xarray's to_netcdf."
-        ) from error

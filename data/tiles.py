@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from regimescope.data.cells import Lists
 from regimescope.data.geometry import Patches
+from regimescope.data.lists import Lists
 
 
 def in_turn(vertices: np.ndarray, polygons: Lists) -> Lists:
@@ -74,3 +74,34 @@ def nearest_areas(points: np.ndarray, rows: np.ndarray) -> Patches:
     keep = ~np.isin(region, region[void & ((beside < 0).any(axis=1) | (width > 8))])
     polygons = Lists.of(np.full(keep.sum(), 3), triangles[keep].ravel())
     return corner_shares(points, polygons, rows, hubs[keep])
+
+
+def rectangles(across: np.ndarray, up: np.ndarray) -> tuple[np.ndarray, Lists]:
+    """The vertices and polygons between two sets of edges, with `up` running fastest."""
+    vertices = np.stack(np.meshgrid(across, up, indexing="ij"), axis=-1).reshape(-1, 2)
+    first = np.arange(len(vertices)).reshape(across.size, up.size)[:-1, :-1].reshape(-1, 1)
+    corners = first + np.array([0, up.size, up.size + 1, 1])
+    return vertices, Lists.of(np.full(len(corners), 4), corners.ravel())
+
+
+def nearest_on_plane(places: np.ndarray, rows: np.ndarray) -> Patches:
+    """The plane z = 0 as rectangles, finer where points crowd, that show the nearest point.
+
+    A rectangle is left out when it is further from that point than the point's neighbours are.
+    """
+    from scipy.spatial import KDTree
+
+    count = int(np.clip(4 * len(places) ** (1 / 3), 32, 200))
+    edges = [
+        np.union1d(
+            np.linspace(side.min(), side.max(), count), np.quantile(side, np.linspace(0, 1, count))
+        )
+        for side in places.T[:2]
+    ]
+    vertices, polygons = rectangles(*edges)
+    tree = KDTree(places, balanced_tree=False)
+    distance, nearest = tree.query(np.pad(polygons.means(vertices), ((0, 0), (0, 1))))
+    shown, back = np.unique(nearest, return_inverse=True)
+    reach = tree.query(places[shown], k=[min(16, len(places))])[0][back, 0]
+    inside = np.flatnonzero(distance <= reach)
+    return fans(vertices, polygons.take(inside), rows[nearest[inside]])

@@ -10,13 +10,12 @@ import numpy as np
 
 from regimescope.data.access import Access
 from regimescope.data.errors import InputError
-from regimescope.data.flame import CHUNK
+from regimescope.data.flame import CHUNK, LONGEST
 from regimescope.data.raw import Part, Raw
 from regimescope.data.spellings import guess, is_state
 from regimescope.data.units import COORDINATES, UNITS, find_unit
 
 TIME = re.compile(r"t|times?|time_?steps?|steps?|snapshots?|frames?", re.I)
-LONGEST = 4 * CHUNK
 
 Block = Callable[[str, tuple[slice, ...]], np.ndarray]
 """A rectangular part of the named array, as stored."""

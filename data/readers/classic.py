@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from scipy.io import netcdf_file
 
-from regimescope.data.access import Access, reading
-from regimescope.data.errors import InputError
+from regimescope.data.access import Access
+from regimescope.data.errors import InputError, reading
 from regimescope.data.raw import Raw
 from regimescope.data.readers.arrays import Variable, described, read_arrays
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from regimescope.data.access import Access, reading
-from regimescope.data.cells import Lists
-from regimescope.data.errors import InputError
+from regimescope.data.access import Access
+from regimescope.data.errors import InputError, reading
+from regimescope.data.lists import Lists
 
 GAP = rb"(?:\s|//[^\n]*\n|/\*.*?\*/)*+"
 LIST = re.compile(GAP + rb"(\d+)?" + GAP + rb"([({])?", re.S)

@@ -7,8 +7,8 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from regimescope.data.access import Access, reading
-from regimescope.data.errors import InputError
+from regimescope.data.access import Access
+from regimescope.data.errors import InputError, reading
 from regimescope.data.raw import Raw, in_memory
 from regimescope.data.readers.arrays import Variable, described, read_arrays, text_of
 from regimescope.data.spellings import guess

@@ -8,10 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from regimescope.data.access import Access, reading
+from regimescope.data.access import Access
 from regimescope.data.cache import ROOM, Memory
-from regimescope.data.cells import Cells, Lists, from_faces, joined
-from regimescope.data.errors import InputError
+from regimescope.data.cells import Cells, joined
+from regimescope.data.errors import InputError, reading
+from regimescope.data.faces import from_faces
+from regimescope.data.lists import Lists
 from regimescope.data.mesh import Mesh
 from regimescope.data.raw import Part, Raw
 from regimescope.data.readers.foam_files import FoamFile, find

@@ -9,8 +9,9 @@ import numpy as np
 
 from regimescope.data.access import Access
 from regimescope.data.cache import Memory
-from regimescope.data.cells import HEXAHEDRON, Cells, Lists, joined, stacked
+from regimescope.data.cells import HEXAHEDRON, Cells, joined, stacked
 from regimescope.data.errors import InputError
+from regimescope.data.lists import Lists
 from regimescope.data.mesh import Given, Mesh
 from regimescope.data.raw import Part, Raw, fingerprint
 from regimescope.data.readers.tecplot_zones import Zone, numbers, variable_names, zones

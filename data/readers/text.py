@@ -9,13 +9,15 @@ from pathlib import Path
 import numpy as np
 from charset_normalizer import from_bytes
 
-from regimescope.data.access import Access, in_order
+from regimescope.data.access import Access
 from regimescope.data.errors import InputError
+from regimescope.data.file_names import in_order
 from regimescope.data.raw import Fetch, Raw, end_to_end, same_columns
 from regimescope.data.readers.delimited import read_delimited
 from regimescope.data.readers.tecplot import read_tecplot
 from regimescope.data.readers.tecplot_zones import VARIABLES, zones
 
+ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 SANDIA_NOZZLE = 7.2  # mm, of the piloted flames C to F
 
 
@@ -37,19 +39,21 @@ def _at_station(raw: Raw, name: str, title: str) -> Raw:
     return Raw({**raw.columns, column: unit}, (part,), "Measured single shots.")
 
 
-def read_text(path: Path, access: Access) -> Raw:
-    content = access.read(path)
-    best = from_bytes(content[: 2**16], cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    encoding = best.encoding.replace("utf_8", "utf_8_sig") if best else "utf_8_sig"
-    file = io.TextIOWrapper(io.BytesIO(content), encoding, "replace")
-    head = file.read(2**16)
-    file.seek(0)
-    if head.startswith("#!TDV"):
+def _open_text(path: Path, access: Access) -> io.TextIOWrapper:
+    if access.read(path, 5) == b"#!TDV":
         raise InputError(f"{path.name} is binary Tecplot. Save it from Tecplot as ASCII (.dat).")
-    if "\0" in head:
+    decoded = from_bytes(access.read(path), threshold=1, cp_isolation=ENCODINGS).best()
+    if decoded is None or "\0" in str(decoded)[: 2**16]:
         raise InputError(
             f"{path.name} is neither text nor one of the binary formats that are read."
         )
+    return io.TextIOWrapper(io.BytesIO(decoded.output()), "utf-8-sig")
+
+
+def read_text(path: Path, access: Access) -> Raw:
+    file = _open_text(path, access)
+    head = file.read(2**16)
+    file.seek(0)
     if VARIABLES.search(head):
         text = file.read()
         if not any(zones(text)):

@@ -8,10 +8,12 @@ import numpy as np
 import pyvista
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
-from regimescope.data.access import Access, in_order
+from regimescope.data.access import Access
 from regimescope.data.cache import Memory
-from regimescope.data.cells import Cells, Lists, joined, stacked
+from regimescope.data.cells import Cells, joined, stacked
 from regimescope.data.errors import InputError
+from regimescope.data.file_names import in_order
+from regimescope.data.lists import Lists
 from regimescope.data.mesh import Mesh
 from regimescope.data.raw import InMemory, Part, Raw, fingerprint
 from regimescope.data.readers.vtk_files import blocks, series

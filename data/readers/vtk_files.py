@@ -15,8 +15,8 @@ import pyvista
 from vtkmodules import vtkIOLegacy, vtkIOXML
 from vtkmodules.vtkCommonCore import vtkOutputWindow, vtkStringOutputWindow
 
-from regimescope.data.access import Access, reading
-from regimescope.data.errors import InputError
+from regimescope.data.access import Access
+from regimescope.data.errors import InputError, reading
 
 KINDS = {
     "vtu": "UnstructuredGrid",

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import zarr
 
-from regimescope.data.access import Access, reading
-from regimescope.data.errors import InputError
+from regimescope.data.access import Access
+from regimescope.data.errors import InputError, reading
 from regimescope.data.raw import Raw
 from regimescope.data.readers.arrays import Variable, described, read_arrays
 

@@ -10,9 +10,10 @@ from matplotlib.path import Path as Outline
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial import ConvexHull, KDTree
 
-from regimescope.data.cells import Lists, from_faces
 from regimescope.data.errors import InputError
+from regimescope.data.faces import from_faces
 from regimescope.data.geometry import Frame, Lattice
+from regimescope.data.lists import Lists
 from regimescope.data.mesh import Given, Mesh
 from regimescope.data.sources import from_arrays, open_flame
 

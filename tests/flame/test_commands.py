@@ -86,7 +86,7 @@ def test_the_sample_is_its_openfoam_case(hm1):
         ("regimes hm1 --time 3 --out out.csv", "no times"),
         ("regimes hm1 --out out.csv --figure out.doc", ".png, .svg or .pdf"),
         ("compare hm1 --scalars T --out out.csv", "from 2 to 8"),
-        ("apply flame.csv hm1 --out out.csv", "not a Regimescope model"),
+        ("apply flame.csv hm1 --out out.csv", "as a Regimescope model"),
         ("serve absent.csv", "no file or folder"),
     ],
 )

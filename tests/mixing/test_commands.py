@@ -95,7 +95,7 @@ def test_a_truncated_file_is_refused(tmp_path, kind, kept):
     else:
         xr.DataArray(TENSOR).to_netcdf(path, engine=kind)
     path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
-    with pytest.raises(InputError, match="not a complete"):
+    with pytest.raises(InputError, match="cut short"):
         read_tensor(path)
 
 
