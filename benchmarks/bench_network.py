@@ -12,8 +12,9 @@ from regimescope.analysis.flame import (
     find_regimes,
     train_network,
 )
+from regimescope.analysis.flame.examples import split_examples
 from regimescope.analysis.flame.network import features
-from regimescope.analysis.flame.training import BATCH, HIDDEN, PEAK_RATE, STEPS, prepare_lesson
+from regimescope.analysis.flame.training import BATCH, HIDDEN, PEAK_RATE, STEPS
 from regimescope.data.sources import open_flame
 
 
@@ -21,21 +22,21 @@ def keras_fit(regimes: Regimes, trained: Trained) -> tuple[float, float]:
     """Seconds in `fit`, and held-out accuracy, with our inputs, layers, batches and schedule."""
     from tensorflow import keras
 
-    ours, lesson = trained.network, prepare_lesson(regimes, trained.network.scalars)
+    ours, examples = trained.network, split_examples(regimes, trained.network.scalars)
 
     def inputs(values: np.ndarray) -> np.ndarray:
         return (features(values, ours.low, ours.high).T - ours.mean) / ours.deviation
 
-    rows = np.random.default_rng(0).choice(lesson.labels.size, STEPS * BATCH, p=lesson.chances)
+    rows = np.random.default_rng(0).choice(examples.labels.size, STEPS * BATCH, p=examples.chances)
     keras.utils.set_random_seed(0)
     layers = keras.layers.Dense(HIDDEN, "relu"), keras.layers.Dense(len(regimes.names), "softmax")
     model = keras.Sequential(layers)
     rate = keras.optimizers.schedules.CosineDecay(PEAK_RATE, STEPS)
     model.compile(keras.optimizers.Adam(rate, beta_2=0.99), "sparse_categorical_crossentropy")
-    x, y = inputs(lesson.values[:, rows]), lesson.labels[rows]
+    x, y = inputs(examples.values[:, rows]), examples.labels[rows]
     seconds, _ = timed(lambda: model.fit(x, y, BATCH, shuffle=False, verbose=0))
-    found = np.argmax(model(inputs(lesson.held_values)), axis=1)
-    return seconds, float(np.mean(found == lesson.held_labels))
+    found = np.argmax(model(inputs(examples.held_values)), axis=1)
+    return seconds, float(np.mean(found == examples.held_labels))
 
 
 def run() -> Iterator[Figure]:

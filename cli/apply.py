@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from regimescope.cli.common import Json, Scheduler, console, print_json, print_table, progress_bar
-from regimescope.cli.flame_options import Time, check_outputs
+from regimescope.cli.flame_options import Time
+from regimescope.cli.outputs import Labels, check_outputs
 from regimescope.cli.source import Columns, Source, open_source
 from regimescope.data.atomic import check_target
 from regimescope.data.errors import InputError
@@ -21,21 +22,18 @@ def apply(
     model: Annotated[Path, Argument(metavar="MODEL", help="A file written by --save-model.")],
     source: Source,
     time: Time = None,
-    out: Annotated[
-        Path | None, Option(help="Write the labels: .csv, or .vtu for ParaView.")
-    ] = None,
+    out: Labels = None,
     column: Columns = None,
     scheduler: Scheduler = None,
     json: Json = False,
 ) -> None:
     """Label a flame with a saved model."""
     from regimescope.analysis import flame as analysis
-    from regimescope.analysis.flame.tables import snapshot_at
     from regimescope.data.export import write_labels
 
     saved, flame = analysis.load_model(model), open_source(source, column)
     check_outputs(flame, labels=out and check_target(out, [model]))
-    snapshot, names = snapshot_at(flame, time), saved.classifier.names
+    snapshot, names = flame.snapshot_at(time), saved.classifier.names
     counts: Counter[str] = Counter()
     outside = 0
 

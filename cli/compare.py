@@ -6,13 +6,9 @@ from typing import Annotated
 from typer import Option
 
 from regimescope.cli.common import Json, console, print_json, print_table, progress_bar
-from regimescope.cli.flame_options import (
-    FlameOptions,
-    Noise,
-    check_outputs,
-    names,
-    takes_flame_options,
-)
+from regimescope.cli.flame_options import FlameOptions, Noise, takes_flame_options
+from regimescope.cli.outputs import check_outputs
+from regimescope.cli.parsing import names
 from regimescope.cli.source import Columns, Source, open_source
 
 

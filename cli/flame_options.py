@@ -4,14 +4,13 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from regimescope.analysis.progress import Progress
 from regimescope.cli.common import Scheduler, Seed
-from regimescope.data.atomic import check_target
+from regimescope.cli.parsing import names, pairs
 from regimescope.data.errors import InputError
 
 if TYPE_CHECKING:
@@ -28,17 +27,6 @@ Thresholds = Annotated[
 ]
 
 
-def names(text: str | None) -> list[str] | None:
-    return None if text is None else text.split(",")
-
-
-def _pair(text: str, example: str) -> tuple[str, str]:
-    key, equals, value = text.partition("=")
-    if not equals:
-        raise InputError(f"Cannot read “{text}”. Write it as in {example}.")
-    return key.strip(), value.strip()
-
-
 def parse_thresholds(texts: list[str] | None) -> list["Threshold"]:
     from regimescope.analysis.flame import Threshold
 
@@ -50,29 +38,7 @@ def parse_thresholds(texts: list[str] | None) -> list["Threshold"]:
         relative = level.endswith("%")
         return Threshold(marker.upper().replace("X", "x"), value / 100**relative, relative)
 
-    return [parse(*_pair(text, "OH=1e-4 or HRR=20%")) for text in texts or ()]
-
-
-def check_outputs(
-    flame: "Flame",
-    labels: Path | None = None,
-    figure: Path | None = None,
-    other: Path | None = None,
-) -> None:
-    """Refuse files that cannot be written before any work is done, and before any is written."""
-    from regimescope.data.export import check_labels_target
-
-    targets = [
-        check_target(path, filter(None, [flame.path])) for path in (labels, figure, other) if path
-    ]
-    if len({target.resolve() for target in targets}) < len(targets):
-        raise InputError("Give each output a file of its own.")
-    if labels:
-        check_labels_target(labels, flame)
-    if figure:
-        from regimescope.views.figures import figure_kind
-
-        figure_kind(figure)
+    return [parse(*pair) for pair in pairs(texts, "--threshold OH=1e-4 or HRR=20%").items()]
 
 
 @dataclass(frozen=True)
@@ -114,7 +80,7 @@ class FlameOptions:
         streams = None
         if self.fuel or self.oxidiser:
             streams = analysis.edit_streams(analysis.infer_streams(flame), self.fuel, self.oxidiser)
-        renames = dict(_pair(text, "co-flow=pilot") for text in self.rename or ())
+        renames = pairs(self.rename, "--rename co-flow=pilot")
         return analysis.find_regimes(flame, settings, streams, progress).renamed(renames)
 
 

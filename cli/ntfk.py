@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from regimescope.cli.common import Json, Seed, console, print_json, print_table, progress_bar
-from regimescope.cli.simulate import numbers
+from regimescope.cli.parsing import numbers
 from regimescope.data.atomic import check_target
 
 RANK = "All three ranks, or k alone. By default k is searched for."

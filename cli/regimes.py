@@ -11,11 +11,11 @@ from regimescope.cli.flame_options import (
     Noise,
     Thresholds,
     Time,
-    check_outputs,
-    names,
     parse_thresholds,
     takes_flame_options,
 )
+from regimescope.cli.outputs import Labels, check_outputs
+from regimescope.cli.parsing import names
 from regimescope.cli.source import Columns, Source, open_source
 
 
@@ -71,9 +71,7 @@ def regimes(
         str | None, Option(metavar="A,B", help="Train a network on these scalars.")
     ] = None,
     time: Time = None,
-    out: Annotated[
-        Path | None, Option(help="Write the labels: .csv, or .vtu for ParaView.")
-    ] = None,
+    out: Labels = None,
     save_model: Annotated[Path | None, Option(help="Write the trained model (.nc).")] = None,
     figure: Annotated[Path | None, Option(help="Write the maps: .png, .svg or .pdf.")] = None,
     threshold: Thresholds = None,
@@ -84,12 +82,11 @@ def regimes(
     """Find a flame's regimes, and optionally train a network to find them again."""
     from regimescope.analysis import flame as analysis
     from regimescope.analysis.flame.heat_release import CAVEAT
-    from regimescope.analysis.flame.tables import snapshot_at
     from regimescope.data.export import write_labels
 
     flame, thresholds = open_source(source, column), parse_thresholds(threshold)
     check_outputs(flame, labels=out, figure=figure, other=save_model)
-    snapshot, learning = snapshot_at(flame, time), scalars is not None or save_model
+    snapshot, learning = flame.snapshot_at(time), scalars is not None or save_model
     with analysis.on_scheduler(options.scheduler), progress_bar() as progress:
         found = options.find(flame, progress)
         trained = (

@@ -14,10 +14,10 @@ from regimescope.cli.flame_options import (
     Noise,
     Thresholds,
     Time,
-    names,
     parse_thresholds,
     takes_flame_options,
 )
+from regimescope.cli.parsing import names
 from regimescope.cli.source import Columns, open_source
 from regimescope.data.atomic import check_target
 
@@ -25,20 +25,30 @@ if TYPE_CHECKING:
     from regimescope.views.report import Report
 
 
+def _command_without_folders(*files: Path) -> str:
+    """A report is passed on, so it names these files without the folders that they were in."""
+    words = [
+        part
+        for word in sys.argv[1:]
+        for part in (word.split("=", 1) if word.startswith("--") else [word])
+    ]
+    return shlex.join(["regimescope", *(Path(w).name if Path(w) in files else w for w in words)])
+
+
 def _of_tensor(path: Path, seed: int, progress: Progress) -> "Report":
     from regimescope.analysis import mixing
     from regimescope.data.stamps import RUN
     from regimescope.data.tensor import read_tensor
-    from regimescope.views.mixing import steps
     from regimescope.views.mixing.report import mixing_report
+    from regimescope.views.mixing.result import Result, subject_of
     from regimescope.views.offer import Source
 
     run = mixing.Run.from_dataset(RUN.read(path)) if RUN.holds(path) else None
-    subject = steps.subject_of(path.name, read_tensor(path), run)
+    subject = subject_of(path.name, read_tensor(path), run)
     search = mixing.search(subject.data, seed=seed, progress=progress)
     whiteness = mixing.whiteness(subject.array.to_numpy(), search.best.tucker)
     origin = Source(path.name, str(path))
-    result = steps.Result(origin, (0, 0, 0), seed, subject, search.best, whiteness)
+    result = Result(origin, (0, 0, 0), seed, subject, search.best, whiteness)
     return mixing_report(result, search, subject.times.size // 3)
 
 
@@ -59,7 +69,6 @@ def report(
 ) -> None:
     """Write one self-contained HTML report on a flame or a mixing run."""
     from regimescope.analysis import flame as analysis
-    from regimescope.analysis.flame.tables import snapshot_at
     from regimescope.data.stamps import RUN
     from regimescope.views.flame.report import flame_report
 
@@ -69,14 +78,12 @@ def report(
             written = _of_tensor(Path(source), options.seed, progress)
         else:
             flame, thresholds = open_source(source, column), parse_thresholds(threshold)
-            snapshot = snapshot_at(flame, time)
+            snapshot = flame.snapshot_at(time)
             found = options.find(flame, progress)
             trained = analysis.train_network(found, names(scalars), noise, progress)
             computed = options.heat_release_at is not None
             written = flame_report(found, trained, snapshot, thresholds, None, computed)
-    # A report is passed on, so it names files without the folders that they were in.
-    words = [Path(word).name if word in (source, str(out)) else word for word in sys.argv[1:]]
-    written.save(out, shlex.join(["regimescope", *words]))
+    written.save(out, _command_without_folders(Path(source), out))
     if json:
         print_json({"out": str(out), "title": written.title, "sections": list(written.sections)})
     else:

@@ -7,19 +7,10 @@ from typing import Annotated, Any
 import typer
 
 from regimescope.cli.common import Json, console, print_json, print_table, progress_bar
+from regimescope.cli.parsing import numbers
 from regimescope.data.atomic import check_target
-from regimescope.data.errors import InputError
 
 SOLVERS = "accurate (converged), paper (81×81 nodes, bounded) or galerkin (the same, unbounded)."
-
-
-def numbers(text: str, option: str, kind: type = float) -> tuple[Any, ...]:
-    """The values of an option that takes a list such as 3,10,12."""
-    try:
-        return tuple(map(kind, text.split(",")))
-    except ValueError:
-        wanted = "whole numbers" if kind is int else "numbers"
-        raise InputError(f"{option} takes {wanted} separated by commas, not {text!r}.") from None
 
 
 def simulate(

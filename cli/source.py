@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from regimescope.data.errors import InputError
+from regimescope.cli.parsing import pairs
 
 if TYPE_CHECKING:
     from regimescope.data.flame import Flame
@@ -22,15 +22,7 @@ Columns = Annotated[
 ]
 
 
-def corrections(columns: list[str] | None) -> dict[str, str]:
-    """The --column options, as `open_flame` takes them."""
-    pairs = [text.rpartition("=") for text in columns or ()]
-    if not all(name and meaning for name, _, meaning in pairs):
-        raise InputError("Write --column as NAME=MEANING, as in --column tgas=T.")
-    return {name: meaning for name, _, meaning in pairs}
-
-
 def open_source(source: str, columns: list[str] | None = None) -> "Flame":
     from regimescope.data.sources import open_flame
 
-    return open_flame(source, corrections(columns))
+    return open_flame(source, pairs(columns, "--column tgas=T"))

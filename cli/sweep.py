@@ -15,7 +15,8 @@ from regimescope.cli.common import (
     print_table,
     progress_bar,
 )
-from regimescope.cli.simulate import SOLVERS, numbers
+from regimescope.cli.parsing import numbers
+from regimescope.cli.simulate import SOLVERS
 
 Values = Annotated[
     str | None, typer.Option(metavar="A,B,…", help="Values to sweep; by default the paper's.")

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from regimescope.data.columns import Column
+from regimescope.data.errors import InputError
 from regimescope.data.geometry import Geometry
 
 CHUNK = 2**19
@@ -62,3 +63,16 @@ class Flame:
     def times(self) -> list[float]:
         """Of the snapshots; one that has no time is given its number."""
         return [i if one.time is None else one.time for i, one in enumerate(self.snapshots)]
+
+    def snapshot_at(self, time: float | None) -> int:
+        """The index of the snapshot at `time`; of the last, if that is None."""
+        if time is None:
+            return len(self.snapshots) - 1
+        if len(self.snapshots) == 1 and self.snapshots[0].time is None:
+            raise InputError(f"{self.name} has no times to choose from.")
+        times = np.array(self.times)
+        nearest = int(np.abs(times - time).argmin())
+        if not np.isclose(times[nearest], time, rtol=1e-5, atol=0):
+            listed = ", ".join(f"{t:g}" for t in times[:12]) + ", …" * (times.size > 12)
+            raise InputError(f"{self.name} has no snapshot at {time:g}. Its times are {listed}.")
+        return nearest

@@ -90,6 +90,11 @@ class Geometry(Protocol):
         """The original mesh, grid or cloud of points, with one value a row of each array."""
 
 
+def along(geometry: Geometry, axis: str, rows: slice | np.ndarray = ALL) -> np.ndarray:
+    """The positions of rows on one axis of the frame."""
+    return geometry.positions(rows)[:, geometry.frame.axes.index(axis)]
+
+
 def frame_of(bounds: Bounds, flow: str | None = None) -> Frame:
     """The frame of coordinates with these extents. Those that do not vary are left out.
 

@@ -1,19 +1,9 @@
 """Line charts, described once and drawn by Bokeh on screen or by Matplotlib on paper."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-import panel as pn
-from bokeh.core.properties import field
-from bokeh.models import ColumnDataSource, Span
-from bokeh.plotting import figure
 from numpy.typing import ArrayLike
-
-from regimescope.views import markup, palette
-from regimescope.views.controls import set_range, tick_formatter
-from regimescope.views.paint import extremes
-from regimescope.views.planes import padded
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,79 +31,3 @@ class Chart:
     ylim: tuple[float, float] = (np.nan, np.nan)
     mark: float | None = None
     legend: bool = True
-
-
-class ChartView:
-    """A place for a chart. Its figure is made once, and a new chart changes only its data."""
-
-    def __init__(self, height: int = 300, logx: bool = False) -> None:
-        self._title = markup.pane(min_height=20, margin=(2, 4, 0, 10))
-        self._figure = plot = figure(
-            x_range=(0.1, 1),
-            y_range=(0, 1),
-            x_axis_type="log" if logx else "linear",
-            tools="",
-            toolbar_location=None,
-            sizing_mode="stretch_both",
-            min_border_right=14,
-        )
-        plot.axis.formatter = tick_formatter()
-        plot.xaxis.ticker.desired_num_ticks = 5
-        self._bands, self._lines, self._dots = (ColumnDataSource(_columns([])) for _ in range(3))
-        plot.patches("x", "y", source=self._bands, color="colour", alpha=0.2, line_width=0)
-        plot.multi_line(
-            "x", "y", source=self._lines, color="colour", line_dash=field("dash"), width=2
-        )
-        plot.scatter("x", "y", source=self._dots, color="colour", size=6)
-        self._cursor = Span(
-            dimension="height", line_color=palette.LINE, line_dash="dashed", line_width=1.5
-        )
-        plot.add_layout(self._cursor)
-        self.view = pn.Column(
-            self._title,
-            markup.island(plot),
-            height=height,
-            sizing_mode="stretch_width",
-            styles={"min-width": "0", "flex": "1 1 0"},
-        )
-
-    def show(self, chart: Chart) -> None:
-        key = {one.label: one.colour for one in chart.series if one.label}
-        self._title.object = markup.chart_title(
-            chart.title, key if chart.legend and len(key) > 1 else {}
-        )
-        lines = [(np.asarray(one.x, float), np.asarray(one.y, float), one) for one in chart.series]
-        bands = [
-            (np.r_[x, x[::-1]], np.r_[one.band[0], np.flip(one.band[1])], one)
-            for x, _, one in lines
-            if one.band
-        ]
-        dots = [
-            (*point, one) for x, y, one in lines if one.dots for point in zip(x, y, strict=True)
-        ]
-        self._lines.data, self._bands.data, self._dots.data = map(_columns, (lines, bands, dots))
-        xs, ys = (np.concatenate([path[axis] for path in lines + bands]) for axis in (0, 1))
-        left, right = padded(*extremes(xs), 0.04 if dots else 1e-9)
-        bottom, top = np.where(np.isnan(chart.ylim), padded(*extremes(ys), 0.05), chart.ylim)
-        set_range(self._figure.x_range, left, right)
-        set_range(self._figure.y_range, bottom, top)
-        self._figure.xaxis.axis_label, self._figure.yaxis.axis_label = chart.xlabel, chart.ylabel
-        self.mark(chart.mark)
-
-    def mark(self, x: float | None) -> None:
-        """Move the upright line."""
-        self._cursor.location = x
-
-
-def _columns(shapes: list[tuple[Any, Any, Series]]) -> dict[str, list]:
-    return {
-        "x": [x for x, _, _ in shapes],
-        "y": [y for _, y, _ in shapes],
-        "colour": [one.colour for _, _, one in shapes],
-        "dash": ["dashed" if one.dashed else "solid" for _, _, one in shapes],
-    }
-
-
-def chart_row(count: int, height: int = 300, logx: bool = False) -> tuple[list[ChartView], pn.Row]:
-    charts = [ChartView(height, logx) for _ in range(count)]
-    return charts, pn.Row(*(chart.view for chart in charts), sizing_mode="stretch_width")

@@ -9,7 +9,7 @@ import panel as pn
 import param
 from bokeh.models import CustomJSTickFormatter, Range1d
 
-from regimescope.views import markup
+from regimescope.views import markup, panes
 
 WIDE = {"sizing_mode": "stretch_width", "margin": (4, 10)}
 POWER_OF_TEN = """
@@ -123,8 +123,8 @@ class Choice:
             self._offering = False
 
 
-def section(title: str) -> markup.Html:
-    return markup.pane(markup.heading(title), margin=(10, 10, 0, 10))
+def section(title: str) -> panes.Html:
+    return panes.html(markup.heading(title), margin=(10, 10, 0, 10))
 
 
 def fold(title: str, contents: Callable[[], list]) -> pn.Card:

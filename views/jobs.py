@@ -13,7 +13,7 @@ from panel.io.state import set_curdoc
 
 from regimescope.analysis.progress import Cancelled, Progress
 from regimescope.data.errors import InputError
-from regimescope.views import markup
+from regimescope.views import markup, panes
 
 T = TypeVar("T")
 INSTANT = 0.03  # s; a result that comes this soon is shown at once, with no progress bar
@@ -41,7 +41,7 @@ class Jobs:
         # Changes that are sent while the browser is still building the page can be lost.
         self._loaded: Future = Future()
         pn.state.onload(lambda: self._loaded.set_result(None))
-        self._bar = markup.pane(height=20, align="center")
+        self._bar = panes.html(height=20, align="center")
         self._cancel = pn.widgets.Button(label="Cancel", visible=False, on_click=self.cancel)
         self.view = pn.Row(self._bar, self._cancel, sizing_mode="stretch_width", height=42)
 

@@ -10,7 +10,7 @@ from bokeh import events, models
 from bokeh.layouts import gridplot
 from bokeh.plotting import figure
 
-from regimescope.views import markup
+from regimescope.views import markup, panes
 from regimescope.views.controls import set_range
 from regimescope.views.jobs import Jobs
 from regimescope.views.paint import Sheet
@@ -48,7 +48,7 @@ class Maps:
         self._tools = "pan,wheel_zoom" + ",box_select" * bool(selected)
         if toolbar:
             self._tools += ",box_zoom,reset" + ",lasso_select" * bool(selected)
-        self._titles = markup.pane(height=38, margin=(0, TOOLBAR * toolbar, 0, LABEL))
+        self._titles = panes.html(height=38, margin=(0, TOOLBAR * toolbar, 0, LABEL))
         self._row = pn.Row(sizing_mode="stretch_both", styles={"min-height": "0"})
         self._grow(count)
         if toolbar:
@@ -70,7 +70,7 @@ class Maps:
             picture.figure.xaxis.axis_label = self.plane.labels[0] if self.plane else None
             self.pictures.append(picture)
             self._captions.append(("", ""))
-            self._row.append(markup.island(picture.figure, LABEL * first))
+            self._row.append(panes.island(picture.figure, LABEL * first))
 
     def _wire(self, plot: figure) -> None:
         plot.select(models.WheelZoomTool).modifiers = "ctrl"

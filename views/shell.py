@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from pkgutil import resolve_name
+from typing import Protocol
 
 import panel as pn
 import param
@@ -11,7 +12,6 @@ from panel.io.server import async_execute
 from regimescope.views import links
 from regimescope.views.markup import asset
 from regimescope.views.offer import Source
-from regimescope.views.page import Page
 from regimescope.views.visit import Visit
 from regimescope.views.warm import warm_later
 
@@ -19,9 +19,20 @@ PAGES = {
     "regimes": ("Regimes", "flame.regimes_page:RegimesPage"),
     "compare": ("Compare scalars", "flame.compare_page:ComparePage"),
     "mixing": ("Mixing", "mixing.mixing_page:MixingPage"),
-    "study": ("Study", "mixing.study_page:StudyPage"),
+    "study": ("Study", "study.study_page:StudyPage"),
     "learn": ("Learn", "learn.learn_page:LearnPage"),
 }
+
+
+class Page(Protocol):
+    """`states` hold the settings that go into the page's link."""
+
+    states: list[param.Parameterized]
+    sidebar: pn.Column
+    main: pn.Column
+
+    def activate(self, active: bool) -> None:
+        """Told when the page is shown or hidden. A hidden page starts no work."""
 
 
 def _execute_locked(callback: Callable) -> None:

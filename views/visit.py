@@ -13,7 +13,7 @@ from bokeh import models
 
 from regimescope.analysis.progress import Progress
 from regimescope.data.contained import check_self_contained
-from regimescope.views import cache, links, markup
+from regimescope.views import cache, links, markup, panes
 from regimescope.views.jobs import Jobs
 from regimescope.views.offer import SAMPLE_SOURCES, Source, unique_key
 from regimescope.views.upload import Dropper
@@ -38,7 +38,7 @@ class Visit(param.Parameterized):
         super().__init__(sources={**named, **SAMPLE_SOURCES})
         pn.config.respect_explicit_sizing = True
         self.arguments = arguments
-        self._message = markup.pane(width=420, margin=(10, 4, 10, 12), align="center")
+        self._message = panes.html(width=420, margin=(10, 4, 10, 12), align="center")
         dismiss = pn.widgets.Button(label="Close", on_click=lambda _: self.notify(""), margin=8)
         self._outbox = models.ColumnDataSource({"name": [], "bytes": []})
         self._outbox.js_on_change("data", models.CustomJS(code=SAVE))

@@ -7,7 +7,7 @@ from functools import partial, reduce
 import numpy as np
 
 from regimescope.analysis.flame.chunks import Chunk, over_chunks
-from regimescope.analysis.flame.settings import Region, check_region, usable
+from regimescope.analysis.flame.region import Region, check_region, usable
 from regimescope.analysis.progress import Progress, silent
 from regimescope.data.errors import InputError
 from regimescope.data.flame import Flame

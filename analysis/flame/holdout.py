@@ -6,6 +6,7 @@ import numpy as np
 
 from regimescope.analysis.flame.sample import Sample
 from regimescope.data.flame import Snapshot
+from regimescope.data.geometry import along
 
 BLOCKS = 40
 EVERY = 4
@@ -15,8 +16,7 @@ def _station(snapshot: Snapshot, rows: np.ndarray) -> np.ndarray:
     """How far downstream rows are, or how far down the table where there is no geometry."""
     if (geometry := snapshot.geometry) is None:
         return rows
-    frame = geometry.frame
-    return geometry.positions(rows)[:, frame.axes.index(frame.streamwise)]
+    return along(geometry, geometry.frame.streamwise, rows)
 
 
 @dataclass(frozen=True, eq=False)

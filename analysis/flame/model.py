@@ -15,9 +15,13 @@ from regimescope.data.flame import Flame
 from regimescope.data.model_file import read_model, write_model
 
 _COMPONENTS = ("low", "high", "mean", "scale", "axes", "variance")
-_NETWORK = {"low": "input_low", "high": "input_high"}
-_NETWORK |= {"mean": "feature_mean", "deviation": "feature_deviation"}
-_NETWORK |= {n: n for n in ("hidden_weights", "hidden_bias", "output_weights", "output_bias")}
+_NETWORK = {  # the network's fields, and their names in the file
+    "low": "input_low",
+    "high": "input_high",
+    "mean": "feature_mean",
+    "deviation": "feature_deviation",
+    **{name: name for name in ("hidden_weights", "hidden_bias", "output_weights", "output_bias")},
+}
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 from regimescope.analysis.flame.chunks import Chunk, each_row
 from regimescope.analysis.flame.regimes import UNLABELLED
-from regimescope.analysis.flame.settings import Region, usable
+from regimescope.analysis.flame.region import Region, usable
 from regimescope.analysis.progress import Progress, silent
 from regimescope.data.flame import Flame
 
@@ -39,9 +39,8 @@ class Network:
 
     def probabilities(self, values: np.ndarray) -> np.ndarray:
         """The (k, n) softmax of (d, n) values."""
-        inputs = (features(values, self.low, self.high) - self.mean[:, None]) / self.deviation[
-            :, None
-        ]
+        centred = features(values, self.low, self.high) - self.mean[:, None]
+        inputs = centred / self.deviation[:, None]
         hidden = np.maximum(self.hidden_weights.T @ inputs + self.hidden_bias[:, None], 0)
         return softmax(self.output_weights.T @ hidden + self.output_bias[:, None], axis=0)
 

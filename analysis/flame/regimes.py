@@ -6,15 +6,14 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import davies_bouldin_score
 
 from regimescope.analysis.flame import naming
 from regimescope.analysis.flame.chunks import Chunk, each_row
 from regimescope.analysis.flame.clustering import Partition, partition_states
 from regimescope.analysis.flame.components import Components, gather_moments, principal_components
+from regimescope.analysis.flame.region import Region, usable
 from regimescope.analysis.flame.sample import Sample, draw_sample
-from regimescope.analysis.flame.scores import agreement
-from regimescope.analysis.flame.settings import CLUSTERS, Region, Settings, choose_scalars, usable
+from regimescope.analysis.flame.settings import Settings, choose_scalars
 from regimescope.analysis.flame.streams import Streams, infer_streams, with_mixture_fraction
 from regimescope.analysis.progress import Progress, part, silent
 from regimescope.data.errors import InputError
@@ -117,10 +116,9 @@ def cluster_means(
     means = {}
     for name, values in zip(scalars, sample.read(scalars), strict=True):
         weights = sample.stands_for * np.isfinite(values)
+        totals = np.bincount(labels, weights * np.nan_to_num(values))
         with np.errstate(invalid="ignore"):
-            means[name] = np.bincount(labels, weights * np.nan_to_num(values)) / np.bincount(
-                labels, weights
-            )
+            means[name] = totals / np.bincount(labels, weights)
     return means
 
 
@@ -170,26 +168,6 @@ def find_regimes(
     return cluster_space(space, settings, part(progress, 0.8, 1))
 
 
-def davies_bouldin(regimes: Regimes, progress: Progress = silent) -> pd.Series:
-    """The Davies-Bouldin index of K-means for each k, in component space. Lower is tighter."""
-    space, index = regimes.space, {}
-    stands_for = space.sample.stands_for
-    rows = np.arange(stands_for.size)
-    if stands_for.max() > 1:  # the index takes no weights, so draw rows as the flame holds them
-        generator = np.random.default_rng(regimes.settings.seed)
-        rows = generator.choice(rows, rows.size, p=stands_for / stands_for.sum())
-    scaled, scores = space.scaled, space.scores.T
-    distinct = len(np.unique(scores[rows], axis=0))
-    for k in range(CLUSTERS[0], min(CLUSTERS[-1] + 1, distinct)):
-        progress(k / CLUSTERS[-1], f"Clustering with k = {k}")
-        partition = partition_states(
-            scaled, space.components.axes, space.weights, k, seed=regimes.settings.seed
-        )
-        index[k] = davies_bouldin_score(scores[rows], partition.assign(scaled)[rows])
-    return pd.Series(index, name="davies_bouldin", dtype=float).rename_axis("k")
-
-
-def method_agreement(regimes: Regimes, method: str, progress: Progress = silent) -> float:
-    """The share of rows on which another method agrees, after matching labels."""
-    other = cluster_space(regimes.space, replace(regimes.settings, method=method), progress)
-    return agreement(regimes.sample_labels, other.sample_labels, regimes.space.sample.stands_for)
+def combustion_zone(regimes: Regimes, labels: np.ndarray) -> np.ndarray:
+    """Which of the labels belong to the combustion zone."""
+    return np.append(regimes.classifier.zone, False)[labels]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from regimescope.analysis.flame.chunks import Chunk, over_chunks
 from regimescope.analysis.flame.components import Components
-from regimescope.analysis.flame.settings import Region, usable
+from regimescope.analysis.flame.region import Region, usable
 from regimescope.analysis.progress import Progress, silent
 from regimescope.data.flame import Flame
 

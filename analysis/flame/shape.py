@@ -6,10 +6,9 @@ from dataclasses import asdict, dataclass
 import numpy as np
 import pandas as pd
 
-from regimescope.analysis.flame.regimes import Regimes
-from regimescope.analysis.flame.thresholds import combustion_zone
+from regimescope.analysis.flame.regimes import Regimes, combustion_zone
 from regimescope.analysis.progress import Progress, silent
-from regimescope.data.geometry import Geometry, Lattice, Patches
+from regimescope.data.geometry import Geometry, Lattice, Patches, along
 
 STATIONS = 50
 
@@ -60,8 +59,8 @@ def zone_shape(geometry: Geometry | None, zone: np.ndarray) -> Shape:
     inlet, outlet = geometry.bounds[frame.streamwise]
     profile = len(frame.axes) == 1
     nozzle = 0.0 if inlet <= 0 < outlet and not profile else inlet
-    along = geometry.positions(np.flatnonzero(zone))[:, frame.axes.index(frame.streamwise)]
-    first, last = max(float(along.min()), nozzle), max(float(along.max()), nozzle)
+    stations = along(geometry, frame.streamwise, np.flatnonzero(zone))
+    first, last = max(float(stations.min()), nozzle), max(float(stations.max()), nozzle)
     thickness = last - first if profile else np.nan
     if geometry.drawable:
         tiles = geometry.section().tiles

@@ -6,15 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from regimescope.analysis.flame.regimes import Regimes
+from regimescope.analysis.flame.regimes import Regimes, combustion_zone
 from regimescope.analysis.flame.shape import zone_shape
 from regimescope.analysis.flame.streams import Streams
 from regimescope.analysis.flame.thresholds import (
-    MARKERS,
     Threshold,
-    combustion_zone,
     find_marker,
-    why_not,
+    markers_of,
 )
 from regimescope.analysis.flame.training import Trained
 from regimescope.analysis.progress import Progress, silent
@@ -38,7 +36,7 @@ def _definitions(
 ) -> dict[str, dict[str, float]]:
     geometry = regimes.flame.snapshots[snapshot].geometry
     found = {"clustering": asdict(zone_shape(geometry, combustion_zone(regimes, labels)))}
-    chosen = {name: Threshold(name) for name in MARKERS if not why_not(regimes.flame, name)}
+    chosen = {name: Threshold(name) for name in markers_of(regimes.flame)}
     for name, threshold in (chosen | {one.marker: one for one in thresholds}).items():
         marker = find_marker(regimes, labels, name, snapshot)
         level = threshold.level(marker)
@@ -79,6 +77,7 @@ def summarise(
     if trained:
         summary["network"] = {
             "scalars": trained.network.scalars,
+            "noise": trained.noise,
             "held_out": str(trained.held_out),
             **trained.scores.summary(),
             "confusion": trained.scores.confusion.round().astype(int).tolist(),

@@ -11,25 +11,10 @@ from regimescope.analysis.flame.holdout import HoldOut
 from regimescope.analysis.flame.model import Model
 from regimescope.analysis.flame.network import Network
 from regimescope.analysis.flame.regimes import Classifier, Regimes
-from regimescope.analysis.flame.settings import Region
+from regimescope.analysis.flame.region import Region
 from regimescope.analysis.flame.training import Trained
 from regimescope.analysis.progress import Progress, silent
-from regimescope.data.errors import InputError
 from regimescope.data.flame import Flame
-
-
-def snapshot_at(flame: Flame, time: float | None) -> int:
-    """The index of the snapshot at `time`; of the last, if that is None."""
-    if time is None:
-        return len(flame.snapshots) - 1
-    if len(flame.snapshots) == 1 and flame.snapshots[0].time is None:
-        raise InputError(f"{flame.name} has no times to choose from.")
-    times = np.array(flame.times)
-    nearest = int(np.abs(times - time).argmin())
-    if not np.isclose(times[nearest], time, rtol=1e-5, atol=0):
-        listed = ", ".join(f"{t:g}" for t in times[:12]) + ", …" * (times.size > 12)
-        raise InputError(f"{flame.name} has no snapshot at {time:g}. Its times are {listed}.")
-    return nearest
 
 
 def _states(scalars: Sequence[str], chunk: Chunk) -> pd.DataFrame:

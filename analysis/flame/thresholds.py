@@ -1,4 +1,4 @@
-"""The classical definitions of the flame: a marker above a level, and Takeno's flame index."""
+"""The classical definition of the flame: a marker above a level."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from regimescope.analysis.flame.chunks import Chunk, each_row
-from regimescope.analysis.flame.regimes import Regimes
+from regimescope.analysis.flame.regimes import Regimes, combustion_zone
 from regimescope.analysis.flame.scores import Overlap
 from regimescope.data.errors import InputError
 from regimescope.data.flame import Flame
@@ -38,6 +38,11 @@ def why_not(flame: Flame, marker: str) -> str:
     missing = [name for name in MARKERS[marker] if name not in flame.scalars]
     words = " or ".join({"HRR": "heat release", "CH2O": "CH₂O"}.get(name, name) for name in missing)
     return f"This data has no {words}." if missing else ""
+
+
+def markers_of(flame: Flame) -> list[str]:
+    """Those of `MARKERS` that the flame has."""
+    return [marker for marker in MARKERS if not why_not(flame, marker)]
 
 
 def _product(scalars: tuple[str, ...], chunk: Chunk) -> np.ndarray:
@@ -87,11 +92,6 @@ class Marker:
         )
 
 
-def combustion_zone(regimes: Regimes, labels: np.ndarray) -> np.ndarray:
-    """Which of the labels belong to the combustion zone."""
-    return np.append(regimes.classifier.zone, False)[labels]
-
-
 def find_marker(regimes: Regimes, labels: np.ndarray, name: str, snapshot: int = -1) -> Marker:
     """One of `MARKERS` on a snapshot whose rows have these labels."""
     if reason := why_not(regimes.flame, name):
@@ -100,27 +100,3 @@ def find_marker(regimes: Regimes, labels: np.ndarray, name: str, snapshot: int =
     values[labels < 0] = np.nan
     zone, known = combustion_zone(regimes, labels), np.isfinite(values)
     return Marker(name, values, np.sort(values[zone & known]), np.sort(values[~zone & known]))
-
-
-def why_no_flame_index(regimes: Regimes) -> str:
-    """Why Takeno's index cannot be computed; empty if it can."""
-    geometry, streams = regimes.flame.snapshots[0].geometry, regimes.space.streams
-    if geometry is None or not geometry.connected:
-        return "The flame index needs gradients, and this data has no mesh."
-    if streams is None or not {"O2", streams.fuels[0]} <= set(regimes.flame.scalars):
-        return "The flame index needs the fuel and O₂."
-    return ""
-
-
-def flame_index(regimes: Regimes, snapshot: int = -1) -> np.ndarray:
-    """Takeno's index as a cosine, ∇Y_fuel·∇Y_O₂ over their norms: +1 premixed, −1 non-premixed.
-
-    NaN where either gradient is zero (Yamashita, Shimada and Takeno, 1996).
-    """
-    if reason := why_no_flame_index(regimes):
-        raise InputError(reason)
-    one, streams = regimes.flame.snapshots[snapshot], regimes.space.streams
-    assert one.geometry and streams
-    fuel, oxygen = map(one.geometry.gradient, one.read([streams.fuels[0], "O2"]).astype(float))
-    norms = np.linalg.norm(fuel, axis=1) * np.linalg.norm(oxygen, axis=1)
-    return ((fuel * oxygen).sum(axis=1) / np.where(norms > 0, norms, np.nan)).astype(np.float32)

@@ -9,7 +9,8 @@ import pandas as pd
 
 from regimescope.analysis.flame.components import varies
 from regimescope.analysis.flame.derived import require
-from regimescope.analysis.flame.holdout import HoldOut, hold_out
+from regimescope.analysis.flame.examples import Examples, split_examples, with_noise
+from regimescope.analysis.flame.holdout import HoldOut
 from regimescope.analysis.flame.network import Network, features
 from regimescope.analysis.flame.regimes import Regimes
 from regimescope.analysis.flame.scores import Scores, confusion
@@ -31,11 +32,12 @@ ABSENT = -1e4  # the bias of an output that only pads the shape
 
 @dataclass(frozen=True, eq=False)
 class Trained:
-    """A network, and its scores on the held-out rows."""
+    """A network, and its scores on the held-out rows. Both had this much `noise`."""
 
     network: Network
     scores: Scores
     held_out: HoldOut
+    noise: float
 
 
 def measurable_scalars(flame: Flame, streams: Streams | None) -> tuple[str, ...]:
@@ -45,62 +47,17 @@ def measurable_scalars(flame: Flame, streams: Streams | None) -> tuple[str, ...]
     return found if len(found) > 1 else flame.scalars[:5]
 
 
-def with_noise(
-    values: np.ndarray, spans: np.ndarray, noise: float, generator: np.random.Generator
-) -> np.ndarray:
-    """(d, n) values plus Gaussian noise whose deviation is the share `noise` of each span."""
-    if not noise:
-        return values
-    return values + noise * spans[:, None] * generator.standard_normal(values.shape, np.float32)
-
-
-@dataclass(frozen=True, eq=False)
-class Lesson:
-    """(d, n) values of `scalars` with their labels and weights, split to train and to score."""
-
-    scalars: tuple[str, ...]
-    values: np.ndarray
-    labels: np.ndarray
-    chances: np.ndarray
-    held_values: np.ndarray
-    held_labels: np.ndarray
-    held_weights: np.ndarray
-    held_out: HoldOut
-
-
-def prepare_lesson(regimes: Regimes, scalars: Sequence[str]) -> Lesson:
-    sample, labels = regimes.space.sample, regimes.sample_labels
-    values, held_out = sample.read(scalars), hold_out(sample)
-    complete, held = np.isfinite(values).all(axis=0), held_out.of_sample(sample)
-    train, test = complete & ~held, complete & held
-    if not (train.any() and test.any()):
-        raise InputError(
-            f"Too few rows have all of {', '.join(scalars)} to train on some and score on others."
-        )
-    weights = sample.rarity_weights[train]
-    return Lesson(
-        tuple(scalars),
-        values[:, train],
-        labels[train],
-        weights / weights.sum(),
-        values[:, test],
-        labels[test],
-        sample.stands_for[test],
-        held_out,
-    )
-
-
 def _fit(
-    lesson: Lesson, masks: np.ndarray, k: int, noise: float, seed: int, progress: Progress
+    examples: Examples, masks: np.ndarray, k: int, noise: float, seed: int, progress: Progress
 ) -> list[Network]:
     """One network for each row of the (m, d) masks, all trained in the same steps."""
     generator = np.random.default_rng(seed)
-    low, high = lesson.values.min(axis=1), lesson.values.max(axis=1)
+    low, high = examples.extremes
 
     def draw(count: int) -> tuple[np.ndarray, np.ndarray]:
-        rows = generator.choice(lesson.labels.size, count, p=lesson.chances)
-        noisy = with_noise(lesson.values[:, rows], high - low, noise, generator)
-        return features(noisy, low, high).T, lesson.labels[rows]
+        rows = generator.choice(examples.labels.size, count, p=examples.chances)
+        noisy = with_noise(examples.values[:, rows], high - low, noise, generator)
+        return features(noisy, low, high).T, examples.labels[rows]
 
     typical = draw(20_000)[0]
     mean, deviation = typical.mean(axis=0), np.maximum(typical.std(axis=0), np.float32(1e-3))
@@ -127,7 +84,7 @@ def _fit(
         state = descend_elsewhere(state, padded, *batches, part)
     return [
         Network(
-            tuple(np.array(lesson.scalars)[mask].tolist()),
+            tuple(np.array(examples.scalars)[mask].tolist()),
             *(low[mask], high[mask], mean[used], deviation[used]),
             *(w1[: used.size][used], b1, w2[:, :k], b2[:k]),
         )
@@ -136,23 +93,24 @@ def _fit(
 
 
 def _train(
-    regimes: Regimes, lesson: Lesson, masks: np.ndarray, noise: float, progress: Progress
+    regimes: Regimes, examples: Examples, masks: np.ndarray, noise: float, progress: Progress
 ) -> list[Trained]:
     if not 0 <= noise <= 1:
         raise InputError("Noise is a share of each scalar's range, so it must be from 0 to 1.")
     k, seed = len(regimes.names), regimes.settings.seed
-    low, high = lesson.values.min(axis=1), lesson.values.max(axis=1)
+    low, high = examples.extremes
     if not varies(low, high).any():
         raise InputError(
-            f"The network cannot learn from {', '.join(lesson.scalars)}: constant in this data."
+            f"The network cannot learn from {', '.join(examples.scalars)}: constant in this data."
         )
-    networks = _fit(lesson, masks, k, noise, seed, progress)
-    measured = with_noise(lesson.held_values, high - low, noise, np.random.default_rng(seed + 1))
+    networks = _fit(examples, masks, k, noise, seed, progress)
+    measured = with_noise(examples.held_values, high - low, noise, np.random.default_rng(seed + 1))
     trained = []
     for network, mask in zip(networks, masks, strict=True):
         predicted = network.predict(measured[mask])[0]
-        counts = confusion(lesson.held_labels, predicted, k, lesson.held_weights)
-        trained.append(Trained(network, Scores(counts, regimes.classifier.zone), lesson.held_out))
+        counts = confusion(examples.held_labels, predicted, k, examples.held_weights)
+        scores = Scores(counts, regimes.classifier.zone)
+        trained.append(Trained(network, scores, examples.held_out, noise))
     return trained
 
 
@@ -173,8 +131,8 @@ def train_network(
     `noise` is the deviation of Gaussian measurement noise, as a share of each scalar's range. It
     is added both to the rows trained on and to the rows scored.
     """
-    lesson = prepare_lesson(regimes, _inputs(regimes, scalars))
-    return _train(regimes, lesson, np.ones((1, len(lesson.scalars)), bool), noise, progress)[0]
+    examples = split_examples(regimes, _inputs(regimes, scalars))
+    return _train(regimes, examples, np.ones((1, len(examples.scalars)), bool), noise, progress)[0]
 
 
 def compare_scalars(
@@ -189,7 +147,7 @@ def compare_scalars(
         raise InputError(f"Choose from 2 to {MOST_COMPARED} scalars to compare.")
     subsets = [subset for size in range(2, 6) for subset in combinations(names, size)]
     masks = np.array([np.isin(names, subset) for subset in subsets])
-    trained = _train(regimes, prepare_lesson(regimes, names), masks, noise, progress)
+    trained = _train(regimes, split_examples(regimes, names), masks, noise, progress)
     return sorted(trained, key=lambda one: -one.scores.accuracy)
 
 

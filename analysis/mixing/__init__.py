@@ -12,6 +12,7 @@ Fields are indexed [t, x, y]. Long functions take a `progress` callback, which c
 from regimescope.analysis.mixing.case import Case, study_case
 from regimescope.analysis.mixing.features import (
     Whiteness,
+    compare_features,
     feature_frames,
     feature_maps,
     max_curves,
@@ -23,10 +24,10 @@ from regimescope.analysis.mixing.features import (
 from regimescope.analysis.mixing.fitting import Band, Fit, fit
 from regimescope.analysis.mixing.flow import Flow, flow_fields
 from regimescope.analysis.mixing.forecasting import Forecast, extrapolate, forecast
-from regimescope.analysis.mixing.hals import Rank
 from regimescope.analysis.mixing.invariants import InvariantFit, fit_invariants
 from regimescope.analysis.mixing.parameters import Parameters
 from regimescope.analysis.mixing.preparation import Prepared, prepare
+from regimescope.analysis.mixing.ranks import Rank
 from regimescope.analysis.mixing.selection import Evidence, Search, search
 from regimescope.analysis.mixing.simulation import Run, simulate
 from regimescope.analysis.mixing.study import case_parameters, influence
@@ -49,6 +50,7 @@ __all__ = [
     "SweepReport",
     "Whiteness",
     "case_parameters",
+    "compare_features",
     "extrapolate",
     "feature_frames",
     "feature_maps",

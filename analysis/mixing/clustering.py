@@ -25,6 +25,7 @@ def match_columns(factors: np.ndarray) -> np.ndarray:
 def silhouettes(factors: np.ndarray) -> np.ndarray:
     """The mean silhouette of each cluster, for matched [restart, k, t] unit rows.
 
+    These equal scikit-learn's by cosine distance, without its table of all pairs.
     One cluster has 1 by convention; one restart says nothing, and gives NaN.
     """
     restarts, k, _ = factors.shape

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from tensorly.tucker_tensor import TuckerTensor
 
 CHUNK_ENTRIES = 2**17
@@ -33,6 +34,17 @@ def mean_curves(tucker: TuckerTensor) -> np.ndarray:
 def max_curves(tucker: TuckerTensor) -> np.ndarray:
     """[t, k]: each feature's maximum over the grid points."""
     return tucker.factors[0] * feature_maps(tucker).max(axis=(1, 2))
+
+
+def compare_features(tucker: TuckerTensor, other: TuckerTensor) -> pd.DataFrame:
+    """Each feature against the same one of `other`, by their mean curves.
+
+    `kept` is the ratio of their sums over time, and `cosine` how alike their shapes are.
+    """
+    own, rival = mean_curves(tucker), mean_curves(other)
+    cosines = (own * rival).sum(axis=0) / np.prod(np.linalg.norm([own, rival], axis=1), axis=0)
+    names = pd.Index([f"T{p + 1}" for p in range(own.shape[1])], name="feature")
+    return pd.DataFrame({"kept": own.sum(axis=0) / rival.sum(axis=0), "cosine": cosines}, names)
 
 
 def centres(w: np.ndarray) -> np.ndarray:

@@ -9,9 +9,9 @@ from tensorly.tucker_tensor import TuckerTensor
 from regimescope.analysis.mixing.clustering import match_columns, silhouettes
 from regimescope.analysis.mixing.compression import Compressed, compress, frobenius
 from regimescope.analysis.mixing.features import centres, max_curves, mean_curves, residuals
-from regimescope.analysis.mixing.hals import Factors, Rank, descend, starting_point
+from regimescope.analysis.mixing.hals import Factors, descend, starting_point
 from regimescope.analysis.mixing.preparation import Prepared, prepare
-from regimescope.analysis.mixing.ranks import automatic_rank, check_rank, propose_k
+from regimescope.analysis.mixing.ranks import Rank, automatic_rank, check_rank, propose_k
 from regimescope.analysis.mixing.threads import one_blas_thread
 from regimescope.analysis.progress import Progress, part, silent
 from regimescope.data.errors import InputError

@@ -11,9 +11,8 @@ from numba import njit
 from scipy.linalg import qr
 
 from regimescope.analysis.mixing.compression import Compressed
+from regimescope.analysis.mixing.ranks import Rank
 from regimescope.analysis.progress import Progress
-
-Rank = tuple[int, int, int]
 
 CHECK_EVERY = 10
 PASSES = 3

@@ -6,7 +6,7 @@ import numpy as np
 
 from regimescope.analysis.mixing.features import feature_frames, feature_maps, reconstruction
 from regimescope.analysis.mixing.fitting import Fit, fit
-from regimescope.analysis.mixing.hals import Rank
+from regimescope.analysis.mixing.ranks import Rank
 from regimescope.analysis.mixing.reaction import product
 from regimescope.analysis.mixing.simulation import CHUNK, Run
 from regimescope.analysis.mixing.threads import one_blas_thread

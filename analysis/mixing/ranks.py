@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from regimescope.analysis.mixing.compression import Compressed
-from regimescope.analysis.mixing.hals import Rank
 from regimescope.data.errors import InputError
+
+Rank = tuple[int, int, int]
+"""(k, m, n): the columns of W, H and V."""
 
 MAX_K = 7
 """The largest k that is chosen automatically."""

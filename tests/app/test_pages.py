@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from regimescope.views import links, upload
 from regimescope.views.flame import exports, steps
-from regimescope.views.flame.sheets import flame_plane
+from regimescope.views.flame.layout import flame_plane
 from regimescope.views.flame.state import FlameState, RegimesState
-from regimescope.views.mixing.exports import mixing_recipe
+from regimescope.views.mixing.recipes import mixing_recipe
 from regimescope.views.mixing.state import MixingState
 from regimescope.views.planes import EMPTY, Raster, Viewport
 from regimescope.views.shell import page_class

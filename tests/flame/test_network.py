@@ -8,7 +8,7 @@ import xarray as xr
 
 from benchmarks.fields import wrinkled_dataset
 from regimescope.analysis import flame as rs
-from regimescope.analysis.flame.training import prepare_lesson
+from regimescope.analysis.flame.examples import split_examples
 from regimescope.analysis.progress import Cancelled
 from regimescope.data.errors import InputError
 from regimescope.data.sources import from_arrays, open_flame
@@ -36,7 +36,7 @@ def test_the_scores_are_those_of_the_held_out_rows_alone(hm1):
     assert np.mean(held["network"] == held["regime"]) == pytest.approx(trained.scores.accuracy)
     assert 0.15 < len(held) / len(table) < 0.35
     assert table.groupby(table["z"].round(6))["held_out"].nunique().max() == 1
-    assert prepare_lesson(hm1, FIVE).labels.size == len(table) - len(held)
+    assert split_examples(hm1, FIVE).labels.size == len(table) - len(held)
     right = table["network"] == table["regime"]
     assert table["confidence"][right].mean() > table["confidence"][~right].mean()
 

@@ -10,14 +10,15 @@ import param
 from regimescope.analysis.flame import Trained, score_table
 from regimescope.analysis.progress import Progress, part
 from regimescope.data.export import write_csv
-from regimescope.views import controls, markup
+from regimescope.views import controls, markup, panes
 from regimescope.views.flame import recipes, scoring, sheets, steps
 from regimescope.views.flame.ranking import Ranking, cards_of, subset_key
 from regimescope.views.flame.sidebar import FlameControls
 from regimescope.views.flame.store import FlameStore, Found
 from regimescope.views.maps import Maps
-from regimescope.views.page import Recipe, ShareTab, Write, maps_writer
 from regimescope.views.planes import Plane
+from regimescope.views.recipe import Recipe
+from regimescope.views.share import ShareTab, Write, maps_writer
 from regimescope.views.visit import Visit
 
 ORDERS = {
@@ -51,8 +52,8 @@ class ComparePage:
         self.states = [self.store.state, self.state]
         self.compared: Compared | None = None
         self._active = False
-        self._headline, self._legend = markup.pane(height=28), markup.pane(min_height=20)
-        self._scores = markup.pane(height=54)
+        self._headline, self._legend = panes.html(height=28), panes.html(min_height=20)
+        self._scores = panes.html(height=54)
         self._ranking = Ranking(lambda key: self.state.param.update(subset=key))
         self.maps = Maps(visit.jobs, 2, "max(330px, 100vh - 210px - var(--lesson))")
         self._share = ShareTab(visit, self._files(), self.recipe)

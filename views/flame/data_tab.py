@@ -3,7 +3,7 @@
 import panel as pn
 
 from regimescope.analysis.flame.streams import format_mixture
-from regimescope.views import controls, markup
+from regimescope.views import controls, markup, panes
 from regimescope.views.controls import Choice
 from regimescope.views.flame import scoring
 from regimescope.views.flame.state import with_pair
@@ -23,13 +23,13 @@ class DataTab:
         self._fuel = Choice.of(pn.widgets.TextInput, state.param.fuel)
         self._oxidiser = Choice.of(pn.widgets.TextInput, state.param.oxidiser)
         self._about, self._used, self._ignored = (
-            markup.pane(),
-            *(markup.pane(height=440, styles={"overflow-y": "auto"}) for _ in range(2)),
+            panes.html(),
+            *(panes.html(height=440, styles={"overflow-y": "auto"}) for _ in range(2)),
         )
         corrections = pn.Column(
             self._column.widget,
             self._meaning.widget,
-            markup.pane(markup.note(HOW)),
+            panes.html(markup.note(HOW)),
             controls.section("Streams"),
             self._fuel.widget,
             self._oxidiser.widget,

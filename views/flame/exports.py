@@ -9,7 +9,8 @@ from regimescope.analysis.flame import applied_tables, label_tables, save_model,
 from regimescope.analysis.progress import Progress
 from regimescope.data.export import write_csv, write_labels
 from regimescope.views.flame import recipes
-from regimescope.views.page import Recipe, Write, maps_writer
+from regimescope.views.recipe import Recipe
+from regimescope.views.share import Write, maps_writer
 
 if TYPE_CHECKING:
     from regimescope.views.flame.regimes_page import RegimesPage

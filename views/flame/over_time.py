@@ -8,7 +8,7 @@ import xarray as xr
 
 from regimescope.analysis.flame import Regimes
 from regimescope.analysis.progress import Progress, silent
-from regimescope.views.flame import sheets
+from regimescope.views.flame import layout
 from regimescope.views.planes import EMPTY, Viewport
 
 if TYPE_CHECKING:
@@ -31,10 +31,10 @@ def slice_tensor(
         progress(index / len(snapshots), "Slicing the snapshots")
         if id(snapshot.geometry) not in pixels:
             pixels[id(snapshot.geometry)] = (
-                sheets.flame_plane(regimes.flame, (), index, *place).pixels(view).T
+                layout.flame_plane(regimes.flame, (), index, *place).pixels(view).T
             )
         rows = pixels[id(snapshot.geometry)]
-        values = sheets.read_column(regimes.flame, index, scalar)
+        values = layout.read_column(regimes.flame, index, scalar)
         frames.append(np.where(rows == EMPTY, np.float32("nan"), values[rows]))
     x, y = view.centres()
     return xr.DataArray(np.array(frames), {"t": regimes.flame.times, "x": x, "y": y}, name=scalar)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from regimescope.analysis.flame import Regimes, Threshold, Trained, find_marker
-from regimescope.analysis.flame.thresholds import MARKERS, why_not
+from regimescope.analysis.flame.thresholds import markers_of
 from regimescope.views import palette, typeset
 from regimescope.views.figures import Figure, maps_figure, planes_figure
-from regimescope.views.flame import sheets
+from regimescope.views.flame import layout, sheets
 from regimescope.views.flame.state_space import state_clouds
 
 
@@ -20,19 +20,19 @@ def regimes_figure(
 ) -> Figure:
     """Temperature, the clustering, the network if given, and a threshold if there is a marker."""
     flame, labels = regimes.flame, regimes.labels(snapshot)
-    scalar = sheets.default_scalar(flame)
+    scalar = layout.default_scalar(flame)
     row = [
-        sheets.scalar_sheet(scalar, sheets.read_column(flame, snapshot, scalar)),
+        sheets.scalar_sheet(scalar, layout.read_column(flame, snapshot, scalar)),
         sheets.clustering_sheet(regimes, labels),
     ]
     if trained:
         rows = trained.network.label_snapshot(flame, snapshot, regimes.settings.region)
         row.append(sheets.network_sheet(regimes.classifier, trained.network.scalars, rows))
-    threshold = threshold or next((Threshold(m) for m in MARKERS if not why_not(flame, m)), None)
+    threshold = threshold or next(map(Threshold, markers_of(flame)), None)
     if threshold:
         marker = find_marker(regimes, labels, threshold.marker, snapshot)
         row.append(sheets.threshold_sheet(regimes, threshold, marker))
-    return maps_figure(sheets.flame_plane(flame, regimes.settings.region, snapshot), row)
+    return maps_figure(layout.flame_plane(flame, regimes.settings.region, snapshot), row)
 
 
 def state_space_figure(regimes: Regimes, snapshot: int = -1) -> Figure:

@@ -12,7 +12,7 @@ from matplotlib.image import imsave
 
 from regimescope.analysis.flame import Regimes, Trained
 from regimescope.analysis.flame.chunks import over_chunks
-from regimescope.views import markup, palette, typeset
+from regimescope.views import palette, panes, typeset
 from regimescope.views.paint import Layer
 from regimescope.views.planes import EMPTY, Plane, Viewport
 
@@ -28,7 +28,7 @@ class Ranking:
 
     def __init__(self, picked: Callable[[str], None]) -> None:
         self._shown: tuple[list[str], str] = ([], "")
-        self._grid, self._picked = markup.pane(margin=(4, 4, 4, 10)), picked
+        self._grid, self._picked = panes.html(margin=(4, 4, 4, 10)), picked
         self._relay = TextInput(name="subset", visible=False)
         self._relay.on_change("value", self._clicked)
         self.view = pn.Column(self._grid, self._relay, sizing_mode="stretch_width")

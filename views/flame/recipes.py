@@ -6,7 +6,7 @@ from dataclasses import asdict
 from regimescope.analysis.flame import Settings, Threshold
 from regimescope.views.flame.state import pairs
 from regimescope.views.flame.store import Found
-from regimescope.views.page import Recipe
+from regimescope.views.recipe import Recipe
 
 
 def _clustering(command: str, found: Found) -> Recipe:

@@ -6,17 +6,18 @@ import numpy as np
 import panel as pn
 
 from regimescope.analysis.flame import Model, Trained, load_model
-from regimescope.analysis.flame.thresholds import MARKERS, Marker, why_no_flame_index, why_not
+from regimescope.analysis.flame.takeno import why_no_flame_index
+from regimescope.analysis.flame.thresholds import Marker, markers_of
 from regimescope.analysis.progress import Progress, part
-from regimescope.views import links, markup, typeset
-from regimescope.views.flame import scoring, sheets, steps
+from regimescope.views import links, markup, panes, typeset
+from regimescope.views.flame import layout, scoring, sheets, steps
 from regimescope.views.flame.regimes_sidebar import regimes_sidebar
 from regimescope.views.flame.regimes_tabs import tab_makers
 from regimescope.views.flame.state import RegimesState
 from regimescope.views.flame.store import FlameStore, Found
 from regimescope.views.maps import Maps
-from regimescope.views.page import Tabs
 from regimescope.views.planes import EMPTY, MM, Plane
+from regimescope.views.tabs import Tabs
 from regimescope.views.visit import Visit
 
 SCALAR, CLUSTERING, NETWORK, THRESHOLD = range(4)
@@ -57,10 +58,10 @@ class RegimesPage:
         self.model: Model | None = None
         self.selection: np.ndarray | None = None
         self._active = False
-        self._headline, self._legend = markup.pane(height=28), markup.pane(min_height=20)
+        self._headline, self._legend = panes.html(height=28), panes.html(min_height=20)
         self._readout, self._scores = (
-            markup.pane(markup.line(HINT), height=20),
-            markup.pane(height=54),
+            panes.html(markup.line(HINT), height=20),
+            panes.html(height=54),
         )
         self.maps = Maps(
             visit.jobs, 4, "max(330px, 100vh - 262px - var(--lesson))", self.hover, self.select
@@ -92,7 +93,7 @@ class RegimesPage:
         if not (self._active and found):
             return
         ask, flame = found.ask, found.flame
-        scalar = view.scalar if view.scalar in flame.scalars else sheets.default_scalar(flame)
+        scalar = view.scalar if view.scalar in flame.scalars else layout.default_scalar(flame)
         geometry = flame.snapshots[ask.snapshot].geometry
         place = self.store.place
         drawn = "" if geometry and geometry.drawable else scalar
@@ -105,7 +106,7 @@ class RegimesPage:
                 name: steps.column(ask.case, ask.snapshot, name, progress=progress)
                 for name in names
             }
-            markers = {m: steps.marker(ask, m) for m in MARKERS if not why_not(flame, m)}
+            markers = {m: steps.marker(ask, m) for m in markers_of(flame)}
             index = steps.flame_index(ask) if takeno else None
             return Shown(found, plane, scalar, columns, markers, index)
 

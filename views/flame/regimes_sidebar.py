@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 import panel as pn
 
 from regimescope.analysis.flame.heat_release import covering_mechanism
-from regimescope.analysis.flame.thresholds import why_no_flame_index, why_not
-from regimescope.views import controls, markup, typeset
+from regimescope.analysis.flame.takeno import why_no_flame_index
+from regimescope.analysis.flame.thresholds import why_not
+from regimescope.views import controls, markup, panes, typeset
 from regimescope.views.controls import Choice
-from regimescope.views.flame import sheets
+from regimescope.views.flame import layout
 from regimescope.views.flame.over_time import send_to_ntfk
 from regimescope.views.flame.sidebar import FlameControls
 from regimescope.views.flame.state import MARKER_KEYS
@@ -26,7 +27,7 @@ def _thresholds(page: "RegimesPage") -> list:
         for marker, key in MARKER_KEYS.items()
         for relative in (True, False)
     }
-    reasons = markup.pane()
+    reasons = panes.html()
     shown = Choice.of(pn.widgets.RadioButtonGroup, state.param.marker)
 
     def follow(*_: object) -> None:
@@ -56,7 +57,7 @@ def _thresholds(page: "RegimesPage") -> list:
 
 
 def _advanced(page: "RegimesPage", shared: FlameControls) -> list:
-    takeno, reason = controls.checkbox(page.state.param.takeno), markup.pane()
+    takeno, reason = controls.checkbox(page.state.param.takeno), panes.html()
 
     def follow(*_: object) -> None:
         why = why_no_flame_index(page.store.found.regimes) if page.store.found else ""
@@ -79,7 +80,7 @@ def _model(page: "RegimesPage") -> list:
     hint = "Drop a model that was saved from the Export tab or with --save-model."
     return [
         page.visit.array_dropper("model", page.receive_model),
-        markup.pane(markup.note(hint)),
+        panes.html(markup.note(hint)),
         pn.widgets.Button(
             label="Train on this flame again",
             on_click=lambda _: page.use_model(None),
@@ -101,7 +102,7 @@ def regimes_sidebar(page: "RegimesPage") -> pn.Column:
     def follow(*_: object) -> None:
         if found := page.store.found:
             names, chosen = found.flame.scalars, page.state.scalar
-            value = chosen if chosen in names else sheets.default_scalar(found.flame)
+            value = chosen if chosen in names else layout.default_scalar(found.flame)
             scalar.offer({typeset.scalar(name): name for name in names}, value)
             geometry = found.flame.snapshots[0].geometry
             send.visible = len(found.flame.snapshots) > 1 and bool(geometry and geometry.drawable)

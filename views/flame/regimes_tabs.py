@@ -9,13 +9,15 @@ import panel as pn
 
 from regimescope.analysis.flame import combustion_zone, shape_table
 from regimescope.analysis.progress import Progress
-from regimescope.views import markup, typeset
-from regimescope.views.charts import ChartView, chart_row
+from regimescope.views import markup, panes, typeset
+from regimescope.views.chart_view import ChartView, chart_row
 from regimescope.views.flame import curves, exports, scoring, sheets, steps
 from regimescope.views.flame.data_tab import DataTab
-from regimescope.views.flame.state import METHOD_TITLES, TABS, pairs, with_pair
+from regimescope.views.flame.sheets import METHOD_TITLES
+from regimescope.views.flame.state import TABS, pairs, with_pair
 from regimescope.views.flame.state_space import StateSpaceTab
-from regimescope.views.page import ShareTab, Tab
+from regimescope.views.share import ShareTab
+from regimescope.views.tabs import Tab
 
 if TYPE_CHECKING:
     from regimescope.views.flame.regimes_page import RegimesPage, Shown
@@ -54,13 +56,13 @@ def _row(*parts: object) -> pn.Row:
 class AgreementTab(FlameTab):
     def __init__(self, page: "RegimesPage") -> None:
         super().__init__(page)
-        self._confusion, self._methods = markup.pane(), markup.pane()
+        self._confusion, self._methods = panes.html(), panes.html()
         self.view.append(_row(self._confusion, self._methods))
 
     def build(self, shown: "Shown") -> None:
         ask = shown.found.ask.whole
         others = {
-            title: name for title, name in METHOD_TITLES.items() if name != ask.settings.method
+            title: name for name, title in METHOD_TITLES.items() if name != ask.settings.method
         }
         head = markup.heading("Other methods against this clustering")
 
@@ -95,7 +97,7 @@ class ThresholdsTab(FlameTab):
     def __init__(self, page: "RegimesPage") -> None:
         super().__init__(page)
         self._charts, row = chart_row(2, logx=True)
-        self._note = markup.pane()
+        self._note = panes.html()
         self.view.extend([row, self._note])
 
     def build(self, shown: "Shown") -> None:
@@ -118,7 +120,7 @@ class ThresholdsTab(FlameTab):
 class ComponentsTab(FlameTab):
     def __init__(self, page: "RegimesPage") -> None:
         super().__init__(page)
-        self._loadings = markup.pane(width=370)
+        self._loadings = panes.html(width=370)
         self._variance, self._index = ChartView(), ChartView()
         self.view.append(_row(self._loadings, self._variance.view, self._index.view))
 
@@ -142,7 +144,7 @@ class ComponentsTab(FlameTab):
 class TableTab(FlameTab):
     def __init__(self, page: "RegimesPage") -> None:
         super().__init__(page)
-        self._means, self._shapes = markup.pane(), markup.pane()
+        self._means, self._shapes = panes.html(), panes.html()
         self._names = pn.FlexBox(sizing_mode="stretch_width")
         self._charts, self._history = chart_row(2)
         self.view.extend([self._means, self._names, self._shapes, self._history])

@@ -11,6 +11,7 @@ from regimescope.analysis.flame.training import HIDDEN
 from regimescope.views import markup, typeset
 from regimescope.views.figures import Figure, charts_figure
 from regimescope.views.flame import curves, plots, scoring
+from regimescope.views.flame.sheets import METHOD_TITLES
 from regimescope.views.report import Report, embedded
 
 REFERENCES = (
@@ -20,7 +21,6 @@ REFERENCES = (
     "R. W. Bilger, S. H. Stårner and R. J. Kee, “On reduced mechanisms for methane-air combustion "
     "in nonpremixed flames”, Combustion and Flame 80 (1990) 135–149.",
 )
-METHOD_WORDS = {"kmeans": "K-means", "som": "a self-organising map", "vqpca": "local PCA (VQPCA)"}
 
 
 def _methods(regimes: Regimes, trained: Trained | None) -> str:
@@ -33,8 +33,8 @@ def _methods(regimes: Regimes, trained: Trained | None) -> str:
         f"Regimes were identified after [1]. {typeset.scalars(components.scalars)} were centred, "
         f"{scaled} and reduced to {kept} principal components, which hold "
         f"{typeset.percent(components.variance[:kept].sum())} of the variance; loadings are shown "
-        f"after varimax rotation. {len(regimes.names)} clusters were found by "
-        f"{METHOD_WORDS[settings.method]} on {regimes.sample_labels.size:,} points"
+        f"after varimax rotation. {METHOD_TITLES[settings.method]} clustering gave "
+        f"{len(regimes.names)} clusters of {regimes.sample_labels.size:,} points"
     )
     if settings.recipe == "default":
         text += (
@@ -50,6 +50,11 @@ def _methods(regimes: Regimes, trained: Trained | None) -> str:
             f"on the clustering by cross-entropy, from {typeset.scalars(trained.network.scalars)}. "
             f"Its scores come only from data that it was not trained on: {trained.held_out}."
         )
+        if trained.noise:
+            text += (
+                f" Gaussian noise of {100 * trained.noise:g}% of each scalar's range was added in "
+                "training and in scoring."
+            )
     return text
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import panel as pn
 
 from regimescope.analysis.flame.heat_release import covering_mechanism
-from regimescope.views import controls, markup, typeset
+from regimescope.views import controls, markup, panes, typeset
 from regimescope.views.controls import Choice
 from regimescope.views.flame.state import with_pair
 from regimescope.views.flame.store import FlameStore
@@ -67,7 +67,7 @@ class FlameControls:
         hint = f"Up to {CAP_TEXT}; a folder as a zip. It is deleted when you leave."
         return controls.fold(
             "Open your own flame",
-            lambda: [self.store.visit.dropper(self.store.receive), markup.pane(markup.note(hint))],
+            lambda: [self.store.visit.dropper(self.store.receive), panes.html(markup.note(hint))],
         )
 
     def advanced(self) -> list:

@@ -2,11 +2,12 @@
 
 import param
 
-from regimescope.analysis.flame.settings import CLUSTERS, COMPONENTS, Settings, parse_region
+from regimescope.analysis.flame.region import parse_region
+from regimescope.analysis.flame.settings import CLUSTERS, COMPONENTS, Settings
 from regimescope.analysis.flame.thresholds import Threshold
+from regimescope.views.flame.sheets import METHOD_TITLES
 from regimescope.views.links import defaults
 
-METHOD_TITLES = {"K-means": "kmeans", "Self-organising map": "som", "Local PCA (VQPCA)": "vqpca"}
 SCALING_TITLES = {
     "Range": "range",
     "Auto": "auto",
@@ -40,7 +41,7 @@ class FlameState(param.Parameterized):
     heat_release = param.Boolean(label="Compute heat release from the state")
     pressure = param.Number(1.01325, bounds=(0.01, 500), step=0.1, label="Pressure for it (bar)")
     clusters = param.Integer(5, bounds=(CLUSTERS[0], CLUSTERS[-1]), label="Number of regimes k")
-    method = param.Selector(objects=METHOD_TITLES, label="Method")
+    method = param.Selector(objects={t: name for name, t in METHOD_TITLES.items()}, label="Method")
     recipe = param.Selector(objects=RECIPE_TITLES, label="Recipe")
     cluster_on = param.List(label="Scalars to cluster on")
     scaling = param.Selector(objects=SCALING_TITLES, label="Scaling")

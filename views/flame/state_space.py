@@ -9,7 +9,7 @@ from regimescope.analysis.flame.regimes import Space
 from regimescope.analysis.progress import Progress, silent
 from regimescope.views import typeset
 from regimescope.views.cache import shared
-from regimescope.views.flame import sheets, steps
+from regimescope.views.flame import layout, sheets, steps
 from regimescope.views.maps import Maps
 from regimescope.views.planes import Cloud
 
@@ -23,14 +23,14 @@ PLOTS = 4
 def state_clouds(space: Space, snapshot: int = -1, progress: Progress = silent) -> dict[str, Cloud]:
     """By title: up to three scalars against mixture fraction, then the first two components."""
     flame, components = space.flame, space.components
-    across = sheets.state_axis(flame)
+    across = layout.state_axis(flame)
     wanted = dict.fromkeys(("T", "OH", "CH2O", "CO", *flame.scalars))
     names = [name for name in wanted if name in flame.scalars and name != across][: PLOTS - 1]
-    x = sheets.read_column(flame, snapshot, across, progress)
+    x = layout.read_column(flame, snapshot, across, progress)
     clouds = {
         f"{typeset.scalar(name)} against {typeset.scalar(across)}": Cloud(
             x,
-            sheets.read_column(flame, snapshot, name),
+            layout.read_column(flame, snapshot, name),
             (typeset.axis_label(across), typeset.axis_label(name)),
         )
         for name in names

@@ -14,7 +14,7 @@ from regimescope.analysis.progress import Progress, part, silent
 from regimescope.data.flame import Flame
 from regimescope.data.sources import open_flame
 from regimescope.views.cache import shared
-from regimescope.views.flame import sheets
+from regimescope.views.flame import layout
 from regimescope.views.offer import Source
 from regimescope.views.planes import Plane
 
@@ -91,13 +91,13 @@ def labels(ask: Ask, progress: Progress) -> np.ndarray:
 
 @shared
 def column(case: Case, snapshot: int, name: str, progress: Progress) -> np.ndarray:
-    return sheets.read_column(_described(case, progress)[0], snapshot, name, progress)
+    return layout.read_column(_described(case, progress)[0], snapshot, name, progress)
 
 
 @shared
 def _plane(case: Case, *where: Any, progress: Progress) -> Plane:
     progress(0, "Slicing")
-    return sheets.flame_plane(_described(case, progress)[0], *where)
+    return layout.flame_plane(_described(case, progress)[0], *where)
 
 
 def plane(

@@ -14,7 +14,7 @@ from regimescope.data.archive import unpack_upload
 from regimescope.data.columns import ColumnsError
 from regimescope.data.flame import Flame
 from regimescope.views import links
-from regimescope.views.flame import sheets, steps
+from regimescope.views.flame import layout, steps
 from regimescope.views.flame.state import FlameState, pairs
 from regimescope.views.visit import Visit
 
@@ -67,10 +67,10 @@ class FlameStore(param.Parameterized):
     def place(self) -> tuple[str | None, float]:
         """The axis that 3-D data is sliced across, and how far along it."""
         flame, normal = self.found.flame, self.state.normal
-        if sheets.default_normal(flame) is None:
+        if layout.default_normal(flame) is None:
             return None, 0.5
         axes = flame.snapshots[0].geometry.frame.axes
-        return normal if normal in axes else sheets.default_normal(flame), self.state.position / 100
+        return normal if normal in axes else layout.default_normal(flame), self.state.position / 100
 
     def receive(self, upload: Path) -> None:
         def show(path: Path) -> None:

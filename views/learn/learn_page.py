@@ -6,7 +6,7 @@ import panel as pn
 import param
 from latex2mathml.converter import convert
 
-from regimescope.views import controls, links, markup
+from regimescope.views import controls, links, markup, panes
 from regimescope.views.flame.compare_page import CompareState
 from regimescope.views.flame.state import FlameState, RegimesState
 from regimescope.views.learn.lessons import LESSONS, Answer, Lesson
@@ -34,10 +34,10 @@ class LearnPage:
     def __init__(self, visit: Visit) -> None:
         self.visit, self.state = visit, visit.state(LearnState)
         self.states = [self.state]
-        self._text, self._equation = markup.pane(), markup.pane(width=250, align="center")
+        self._text, self._equation = panes.html(), panes.html(width=250, align="center")
         self._question, self._answer = (
-            markup.pane(width=None, sizing_mode=None, align="center"),
-            markup.pane(min_height=58),
+            panes.html(width=None, sizing_mode=None, align="center"),
+            panes.html(min_height=58),
         )
         self._choices = [
             pn.widgets.Button(on_click=partial(self._predict, n), margin=(2, 4))

@@ -8,11 +8,10 @@ import numpy as np
 from regimescope.analysis.flame import Settings, zone_shape
 from regimescope.analysis.flame.scores import agreement, confusion
 from regimescope.analysis.flame.training import measurable_scalars
-from regimescope.analysis.mixing import Parameters
+from regimescope.analysis.mixing import Parameters, compare_features
 from regimescope.analysis.progress import Progress
 from regimescope.views import typeset
 from regimescope.views.flame import steps as flame
-from regimescope.views.mixing import curves
 from regimescope.views.mixing import steps as mixing
 from regimescope.views.offer import SAMPLE_SOURCES
 from regimescope.views.planes import MM
@@ -118,7 +117,7 @@ def _stages(progress: Progress) -> Answer:
     off, on = (
         mixing.fitted(case, (3, 0, 0), 0, True, progress=progress) for case in (bare, Parameters())
     )
-    table = curves.owed(off, on)
+    table = compare_features(off.tucker, on.tucker)
     _, middle, late = table["kept"]
     return int(late > 0.1), (
         "With no molecular diffusion at all, there is still a late "

@@ -1,1 +1,1 @@
-"""The Mixing and Study pages."""
+"""The Mixing page."""

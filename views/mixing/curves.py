@@ -1,16 +1,13 @@
-"""The charts and scores of a tensor's features."""
-
-from collections.abc import Sequence
+"""The charts of a tensor's features."""
 
 import numpy as np
 import pandas as pd
 
 from regimescope.analysis import mixing
-from regimescope.views import palette, typeset
+from regimescope.views import palette
 from regimescope.views.charts import Chart, Series
-from regimescope.views.mixing.steps import Result
+from regimescope.views.mixing.result import Result
 from regimescope.views.palette import feature_colour
-from regimescope.views.typeset import ABSENT, number, percent
 
 STATISTICS = {"mean": "Mean", "max": "Maximum"}
 
@@ -41,60 +38,6 @@ def feature_chart(result: Result, statistic: str) -> Chart:
     elif result.thorough and not result.invariants:
         title += " (band: all restarts)"
     return Chart(title, "time t", f"{statistic} of {result.subject.quantity}", series)
-
-
-def owed(without: mixing.Fit, complete: mixing.Fit) -> pd.DataFrame:
-    """Each feature with a mechanism off, against the same feature with it on."""
-    off, on = mixing.mean_curves(without.tucker), mixing.mean_curves(complete.tucker)
-    cosines = (off * on).sum(axis=0) / np.linalg.norm(off, axis=0) / np.linalg.norm(on, axis=0)
-    names = pd.Index([f"T{p + 1}" for p in range(without.k)], name="feature")
-    return pd.DataFrame({"kept": off.sum(axis=0) / on.sum(axis=0), "cosine": cosines}, names)
-
-
-def score_items(result: Result) -> list[tuple[str, str, str]]:
-    fit, run, white = result.fit, result.subject.run, result.whiteness
-    items = [
-        (
-            "Reconstruction error",
-            percent((result.invariants or fit).error),
-            "The norm of the residual over that of the data, for all times together.",
-        ),
-        (
-            "Model size over data",
-            number(mixing.size_ratio(fit.tucker) * (2 if result.invariants else 1), 2),
-            "The numbers in the model over the numbers in the data.",
-        ),
-    ]
-    if result.invariants:
-        meaning = "How far the features of the invariants, reacted one by one, are from adding up."
-        items.append(("Features miss the sum by", percent(result.invariants.gap), meaning))
-    else:
-        verdict = ABSENT if white is None else "white noise" if white.is_white else "has structure"
-        worst = f" Here it is {max(map(abs, white.correlations)):.2f}." if white else ""
-        meaning = f"White noise has no correlation between neighbours in t, x or y.{worst}"
-        items.append(("Residual", verdict, meaning))
-    if run is None:
-        return items
-    estimate = "not converged" if run.error_estimate is None else percent(run.error_estimate, 2)
-    return [
-        (
-            "Final yield",
-            f"{run.mean_c_C[-1]:.4f}",
-            "The area mean of the product C at the end time.",
-        ),
-        ("Solver error", estimate, "The estimated error of the yield that is due to the mesh."),
-        *items,
-    ]
-
-
-def evidence_table(evidence: Sequence[mixing.Evidence]) -> pd.DataFrame:
-    rows = {
-        one.k: (percent(one.error), percent(one.floor), typeset.score(one.min_silhouette))
-        for one in evidence
-    }
-    return pd.DataFrame.from_dict(
-        rows, "index", columns=["error", "least possible", "min silhouette"]
-    ).rename_axis("k")
 
 
 def evidence_charts(search: mixing.Search) -> list[Chart]:

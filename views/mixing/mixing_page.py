@@ -2,22 +2,22 @@
 
 from dataclasses import replace
 
-import pandas as pd
 import panel as pn
 
-from regimescope.analysis.mixing import Parameters
+from regimescope.analysis.mixing import Parameters, compare_features
 from regimescope.analysis.progress import Progress
 from regimescope.data.errors import InputError
-from regimescope.views import links, markup, typeset
-from regimescope.views.charts import chart_row
+from regimescope.views import links, markup, panes
+from regimescope.views.chart_view import chart_row
 from regimescope.views.maps import SquareMaps
-from regimescope.views.mixing import curves, sheets, steps
+from regimescope.views.mixing import curves, scoring, sheets, steps
 from regimescope.views.mixing.mixing_sidebar import mixing_sidebar
 from regimescope.views.mixing.mixing_tabs import tab_makers
 from regimescope.views.mixing.player import Player
+from regimescope.views.mixing.result import Result
+from regimescope.views.mixing.scoring import owed_html
 from regimescope.views.mixing.state import MixingState
-from regimescope.views.mixing.steps import Result
-from regimescope.views.page import Tabs
+from regimescope.views.tabs import Tabs
 from regimescope.views.visit import Visit
 
 SIDE = "max(150px, 50vh - 230px - var(--lesson) / 2)"
@@ -32,8 +32,8 @@ class MixingPage:
         self.result: Result | None = None
         self._active = False
         self._finished: dict | None = None
-        self._headline, self._legend = markup.pane(height=28), markup.pane(min_height=20)
-        self._scores, self._owed = markup.pane(css_classes=["stacked"]), markup.pane()
+        self._headline, self._legend = panes.html(height=28), panes.html(min_height=20)
+        self._scores, self._owed = panes.html(css_classes=["stacked"]), panes.html()
         self.player = Player(self._paint, lambda moment: self.state.param.update(moment=moment))
         self.fields, self.features = (SquareMaps(visit.jobs, 3, SIDE, BESIDE) for _ in range(2))
         self._charts, charts = chart_row(len(curves.STATISTICS), 250)
@@ -150,9 +150,11 @@ class MixingPage:
         )
         remark = " ".join([f"k = {result.fit.k}, {how}.", *subject.data.notes])
         self._headline.object = markup.headline(subject.name, remark)
-        self._scores.object = markup.scores(curves.score_items(result))
+        self._scores.object = markup.scores(scoring.score_items(result))
         self._owed.object = (
-            _owed(curves.owed(result.fit, result.complete)) if result.complete else ""
+            owed_html(compare_features(result.fit.tucker, result.complete.tucker))
+            if result.complete
+            else ""
         )
         for maps in (self.fields, self.features):
             maps.show(
@@ -182,14 +184,3 @@ class MixingPage:
 
 def _as(step: str, progress: Progress) -> Progress:
     return lambda done, _: progress(done, step)
-
-
-def _owed(table: pd.DataFrame) -> str:
-    shown = table.assign(
-        kept=table["kept"].map(typeset.percent), cosine=table["cosine"].map(typeset.score)
-    )
-    note = (
-        "Of each feature's product: the share kept without the "
-        "mechanism, and how alike its curve stays."
-    )
-    return markup.table(shown) + markup.note(note)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import panel as pn
 
-from regimescope.views import controls, markup
+from regimescope.views import controls, markup, panes
 from regimescope.views.controls import Choice
 from regimescope.views.upload import CAP_TEXT
 
@@ -24,7 +24,7 @@ def _advanced(page: "MixingPage") -> list:
         controls.checkbox(p.galerkin),
         controls.slider(p.end, throttled=True),
         controls.log_slider(p.period, throttled=True),
-        markup.pane(
+        panes.html(
             markup.note("A time step spans many flips and feels their mean, so T changes nothing.")
         ),
         *numbers.values(),
@@ -66,7 +66,7 @@ def mixing_sidebar(page: "MixingPage") -> pn.Column:
         pn.Spacer(height=6),
         controls.fold(
             "Open your own tensor",
-            lambda: [visit.array_dropper("tensor", receive), markup.pane(markup.note(hint))],
+            lambda: [visit.array_dropper("tensor", receive), panes.html(markup.note(hint))],
         ),
         controls.fold("Advanced", lambda: _advanced(page)),
         sizing_mode="stretch_width",

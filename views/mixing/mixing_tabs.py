@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING
 import panel as pn
 
 from regimescope.analysis import mixing
-from regimescope.views import markup, typeset
-from regimescope.views.charts import chart_row
+from regimescope.views import markup, panes, typeset
+from regimescope.views.chart_view import chart_row
 from regimescope.views.maps import SquareMaps
-from regimescope.views.mixing import curves, exports, sheets, steps
+from regimescope.views.mixing import curves, exports, recipes, scoring, sheets, steps
+from regimescope.views.mixing.result import Result
 from regimescope.views.mixing.state import TABS
-from regimescope.views.mixing.steps import Result
-from regimescope.views.page import ShareTab, Tab
 from regimescope.views.planes import Raster
+from regimescope.views.share import ShareTab
+from regimescope.views.tabs import Tab
 
 if TYPE_CHECKING:
     from regimescope.views.mixing.mixing_page import MixingPage
@@ -30,7 +31,7 @@ class MixingTab:
 
     def __init__(self, page: "MixingPage") -> None:
         self.page, self.jobs = page, page.visit.jobs
-        self.words = markup.pane(min_height=26)
+        self.words = panes.html(min_height=26)
         self._views, self.row = chart_row(self.charts)
         self.view = pn.Column(self.words, self.row, sizing_mode="stretch_width")
         self._built: Result | None = None
@@ -61,13 +62,13 @@ class RankTab(MixingTab):
 
     def __init__(self, page: "MixingPage") -> None:
         super().__init__(page)
-        self._table = markup.pane(width=340)
+        self._table = panes.html(width=340)
         self.row.append(self._table)
 
     def build(self, result: Result) -> None:
         def show(search: mixing.Search) -> None:
             self.say(search.reason, curves.evidence_charts(search))
-            self._table.object = markup.table(curves.evidence_table(search.evidence))
+            self._table.object = markup.table(scoring.evidence_table(search.evidence))
 
         self.say("The evidence appears when the search for k has finished.")
         if result.thorough:
@@ -124,7 +125,7 @@ class ForecastTab(MixingTab):
 class FlowTab(MixingTab):
     def __init__(self, page: "MixingPage") -> None:
         super().__init__(page)
-        self._maps, self._legend = SquareMaps(self.jobs, 4, "280px"), markup.pane()
+        self._maps, self._legend = SquareMaps(self.jobs, 4, "280px"), panes.html()
         self._plane = Raster((FLOW_POINTS, FLOW_POINTS), (0, 1), (0, 1))
         self.row.append(pn.Column(self._maps.view, self._legend, sizing_mode="stretch_width"))
 
@@ -161,7 +162,7 @@ def tab_makers(page: "MixingPage") -> dict[str, Callable[[], Tab]]:
         lambda: ShareTab(
             page.visit,
             exports.mixing_files(page),
-            lambda: exports.mixing_recipe(page.result) if page.result else None,
+            lambda: recipes.mixing_recipe(page.result) if page.result else None,
         ),
     ]
     return dict(zip(TABS, makers, strict=True))

@@ -3,7 +3,7 @@
 from regimescope.analysis.mixing import Fit, Run
 from regimescope.views.figures import Figure, charts_figure, maps_figure
 from regimescope.views.mixing import curves, sheets
-from regimescope.views.mixing.steps import Result, subject_of_run
+from regimescope.views.mixing.result import Result, subject_of_run
 
 
 def _result(run: Run, fit: Fit) -> Result:

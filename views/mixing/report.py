@@ -5,8 +5,8 @@ from dataclasses import asdict
 from regimescope.analysis.mixing import Search
 from regimescope.views import markup
 from regimescope.views.figures import charts_figure, maps_figure
-from regimescope.views.mixing import curves, sheets
-from regimescope.views.mixing.steps import Result
+from regimescope.views.mixing import curves, scoring, sheets
+from regimescope.views.mixing.result import Result
 from regimescope.views.report import Report, embedded
 
 REFERENCES = (
@@ -50,13 +50,13 @@ def mixing_report(result: Result, search: Search, frame: int) -> Report:
     )
     charts = charts_figure([curves.feature_chart(result, name) for name in curves.STATISTICS])
     sections = {
-        "The fit": markup.scores(curves.score_items(result))
+        "The fit": markup.scores(scoring.score_items(result))
         + embedded(fields, "Data, reconstruction and residual"),
         "Temporal features": embedded(features, "Maps of the features")
         + embedded(charts, "Curves of the features"),
         "The choice of k": markup.paragraph(search.reason)
         + embedded(charts_figure(curves.evidence_charts(search)), "Error and silhouette against k")
-        + markup.table(curves.evidence_table(search.evidence)),
+        + markup.table(scoring.evidence_table(search.evidence)),
     }
     settings = asdict(subject.run.parameters) if subject.run else {}
     settings |= {"rank": result.fit.rank, "seed": result.seed}

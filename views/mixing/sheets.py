@@ -6,7 +6,7 @@ import numpy as np
 
 from regimescope.analysis import mixing
 from regimescope.views import paint, palette, typeset
-from regimescope.views.mixing.steps import Result, Subject
+from regimescope.views.mixing.result import Result, Subject
 from regimescope.views.paint import Layer, Sheet
 
 RESIDUAL = 0.3  # the residual's scale, as a share of the data's

@@ -20,7 +20,6 @@ TITLES = {
 }
 SOLVERS = {"Accurate (converged)": "accurate", "The paper's (81×81)": "paper"}
 TABS = ("Rank choice", "Forecast", "Flow and dispersion", "Factors", "Export")
-PHYSICS = (*TITLES, "n_a", "n_b", "n_c", "solver", "transverse", "molecular")
 
 
 def _physical(name: str, **options: object) -> param.Number:

@@ -7,19 +7,20 @@ import panel as pn
 
 from regimescope.analysis import mixing
 from regimescope.analysis.progress import Progress, part
-from regimescope.views import controls, links, markup, palette, typeset
-from regimescope.views.charts import ChartView
+from regimescope.views import controls, links, markup, palette, panes, typeset
+from regimescope.views.chart_view import ChartView
 from regimescope.views.controls import Choice
-from regimescope.views.mixing.exports import as_arguments, as_options
 from regimescope.views.mixing.state import TITLES, MixingState
-from regimescope.views.mixing.study import StudyState, Varied, case_results, summary_of
-from regimescope.views.mixing.sweep_plots import (
+from regimescope.views.recipe import Recipe, as_arguments, as_options
+from regimescope.views.share import ShareTab, Write
+from regimescope.views.study.state import StudyState
+from regimescope.views.study.steps import Varied, case_results, summary_of
+from regimescope.views.study.sweep_plots import (
     RESULTS,
     clickable,
     sweep_figures,
     title_of,
 )
-from regimescope.views.page import Recipe, ShareTab, Write
 from regimescope.views.visit import Visit
 
 
@@ -29,8 +30,8 @@ class StudyPage:
         visit.check_offered(self.state, "sweep", "sweep")
         self.states = [self.state]
         self.varied: Varied | None = None
-        self._headline, self._legend = markup.pane(height=28), markup.pane(height=20)
-        self._about, self._influence = markup.pane(height=28), markup.pane(width=420)
+        self._headline, self._legend = panes.html(height=28), panes.html(height=20)
+        self._about, self._influence = panes.html(height=28), panes.html(width=420)
         self._plots = pn.Row(sizing_mode="stretch_width", height=290)
         most = max(map(len, mixing.PAPER_GRID.values()))
         self._charts = [ChartView(260) for _ in range(most)]
@@ -96,7 +97,7 @@ class StudyPage:
             sweep.widget,
             controls.fold(
                 "Open your own sweep",
-                lambda: [visit.array_dropper("sweep", receive), markup.pane(hint)],
+                lambda: [visit.array_dropper("sweep", receive), panes.html(hint)],
             ),
             sizing_mode="stretch_width",
         )

@@ -11,7 +11,7 @@ import xarray as xr
 from bokeh import models
 from bokeh.document import Document
 
-from regimescope.views import markup, palette, typeset
+from regimescope.views import palette, panes, typeset
 from regimescope.views.controls import tick_formatter
 from regimescope.views.mixing.state import TITLES
 
@@ -90,4 +90,4 @@ def clickable(plot: Any, opened: Callable[[int], None]) -> pn.pane.Bokeh:
             opened(new[0])
 
     selected.on_change("indices", tapped)
-    return markup.island(plot)
+    return panes.island(plot)

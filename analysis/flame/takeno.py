@@ -1,0 +1,30 @@
+"""Takeno's flame index, which tells premixed burning from non-premixed."""
+
+import numpy as np
+
+from regimescope.analysis.flame.regimes import Regimes
+from regimescope.data.errors import InputError
+
+
+def why_no_flame_index(regimes: Regimes) -> str:
+    """Why Takeno's index cannot be computed; empty if it can."""
+    geometry, streams = regimes.flame.snapshots[0].geometry, regimes.space.streams
+    if geometry is None or not geometry.connected:
+        return "The flame index needs gradients, and this data has no mesh."
+    if streams is None or not {"O2", streams.fuels[0]} <= set(regimes.flame.scalars):
+        return "The flame index needs the fuel and O₂."
+    return ""
+
+
+def flame_index(regimes: Regimes, snapshot: int = -1) -> np.ndarray:
+    """Takeno's index as a cosine, ∇Y_fuel·∇Y_O₂ over their norms: +1 premixed, −1 non-premixed.
+
+    NaN where either gradient is zero (Yamashita, Shimada and Takeno, 1996).
+    """
+    if reason := why_no_flame_index(regimes):
+        raise InputError(reason)
+    one, streams = regimes.flame.snapshots[snapshot], regimes.space.streams
+    assert one.geometry and streams
+    fuel, oxygen = map(one.geometry.gradient, one.read([streams.fuels[0], "O2"]).astype(float))
+    norms = np.linalg.norm(fuel, axis=1) * np.linalg.norm(oxygen, axis=1)
+    return ((fuel * oxygen).sum(axis=1) / np.where(norms > 0, norms, np.nan)).astype(np.float32)

@@ -1,0 +1,29 @@
+"""Reading the values of options: lists, and pairs written KEY=VALUE."""
+
+from typing import Any
+
+from regimescope.data.errors import InputError
+
+
+def numbers(text: str, option: str, kind: type = float) -> tuple[Any, ...]:
+    """The values of an option that takes a list such as 3,10,12."""
+    try:
+        return tuple(map(kind, text.split(",")))
+    except ValueError:
+        wanted = "whole numbers" if kind is int else "numbers"
+        raise InputError(f"{option} takes {wanted} separated by commas, not {text!r}.") from None
+
+
+def names(text: str | None) -> list[str] | None:
+    return None if text is None else text.split(",")
+
+
+def pairs(texts: list[str] | None, example: str) -> dict[str, str]:
+    """The values of a repeated option such as --column tgas=T. A key may itself hold a =."""
+    found = {}
+    for text in texts or ():
+        key, _, value = (part.strip() for part in text.rpartition("="))
+        if not (key and value):
+            raise InputError(f"Cannot read “{text}”. Write it as in {example}.")
+        found[key] = value
+    return found

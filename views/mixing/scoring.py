@@ -1,0 +1,67 @@
+"""Scores and tables as the Mixing page and its report word them."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from regimescope.analysis import mixing
+from regimescope.views import markup, typeset
+from regimescope.views.mixing.result import Result
+from regimescope.views.typeset import ABSENT, number, percent
+
+
+def score_items(result: Result) -> list[tuple[str, str, str]]:
+    fit, run, white = result.fit, result.subject.run, result.whiteness
+    items = [
+        (
+            "Reconstruction error",
+            percent((result.invariants or fit).error),
+            "The norm of the residual over that of the data, for all times together.",
+        ),
+        (
+            "Model size over data",
+            number(mixing.size_ratio(fit.tucker) * (2 if result.invariants else 1), 2),
+            "The numbers in the model over the numbers in the data.",
+        ),
+    ]
+    if result.invariants:
+        meaning = "How far the features of the invariants, reacted one by one, are from adding up."
+        items.append(("Features miss the sum by", percent(result.invariants.gap), meaning))
+    else:
+        verdict = ABSENT if white is None else "white noise" if white.is_white else "has structure"
+        worst = f" Here it is {max(map(abs, white.correlations)):.2f}." if white else ""
+        meaning = f"White noise has no correlation between neighbours in t, x or y.{worst}"
+        items.append(("Residual", verdict, meaning))
+    if run is None:
+        return items
+    estimate = "not converged" if run.error_estimate is None else percent(run.error_estimate, 2)
+    return [
+        (
+            "Final yield",
+            f"{run.mean_c_C[-1]:.4f}",
+            "The area mean of the product C at the end time.",
+        ),
+        ("Solver error", estimate, "The estimated error of the yield that is due to the mesh."),
+        *items,
+    ]
+
+
+def evidence_table(evidence: Sequence[mixing.Evidence]) -> pd.DataFrame:
+    rows = {
+        one.k: (percent(one.error), percent(one.floor), typeset.score(one.min_silhouette))
+        for one in evidence
+    }
+    return pd.DataFrame.from_dict(
+        rows, "index", columns=["error", "least possible", "min silhouette"]
+    ).rename_axis("k")
+
+
+def owed_html(table: pd.DataFrame) -> str:
+    shown = table.assign(
+        kept=table["kept"].map(typeset.percent), cosine=table["cosine"].map(typeset.score)
+    )
+    note = (
+        "Of each feature's product: the share kept without the "
+        "mechanism, and how alike its curve stays."
+    )
+    return markup.table(shown) + markup.note(note)
