@@ -31,11 +31,11 @@ def serve(
 
     from regimescope.views.offer import named_sources
     from regimescope.views.shell import create_app
-    from regimescope.views.warm import warm_maps
+    from regimescope.views.warm import warm_now
 
     named = named_sources(sources or ())
     with console.status("Starting"):
-        warm_maps()
+        warm_now()
     known = ["localhost", "127.0.0.1", address, *(host or ())]
     if address == "0.0.0.0":
         known += [socket.gethostname()]

@@ -16,10 +16,13 @@ from regimescope.views.planes import padded
 
 
 class ChartView:
-    """A place for a chart. Its figure is made once, and a new chart changes only its data."""
+    """A place for a chart. Its figure is made once, and a new chart changes only its data.
 
-    def __init__(self, height: int = 300, logx: bool = False) -> None:
-        self._title = panes.html(min_height=20, margin=(2, 4, 0, 10))
+    `height` and `least`, the width at which it would rather wrap, are CSS lengths.
+    """
+
+    def __init__(self, height: str = "320px", least: str = "0px", logx: bool = False) -> None:
+        self._title = panes.html(min_height=38, margin=(0, 4, 0, 10), css_classes=["chart-title"])
         self._figure = plot = figure(
             x_range=(0.1, 1),
             y_range=(0, 1),
@@ -41,19 +44,17 @@ class ChartView:
             dimension="height", line_color=palette.LINE, line_dash="dashed", line_width=1.5
         )
         plot.add_layout(self._cursor)
-        self.view = pn.Column(
+        self.view = panes.column(
             self._title,
             panes.island(plot),
-            height=height,
-            sizing_mode="stretch_width",
-            styles={"min-width": "0", "flex": "1 1 0"},
+            styles={"height": height, "min-width": "0", "flex": f"1 1 {least}"},
         )
 
     def show(self, chart: Chart) -> None:
         key = {one.label: one.colour for one in chart.series if one.label}
-        self._title.object = markup.chart_title(
-            chart.title, key if chart.legend and len(key) > 1 else {}
-        )
+        legend = markup.legend(key if len(key) > 1 else {})
+        self._title.object = markup.heading(chart.title) + legend
+        self._figure.html_attributes = {"role": "img", "aria-label": chart.title}
         lines = [(np.asarray(one.x, float), np.asarray(one.y, float), one) for one in chart.series]
         bands = [
             (np.r_[x, x[::-1]], np.r_[one.band[0], np.flip(one.band[1])], one)
@@ -86,6 +87,6 @@ def _columns(shapes: list[tuple[Any, Any, Series]]) -> dict[str, list]:
     }
 
 
-def chart_row(count: int, height: int = 300, logx: bool = False) -> tuple[list[ChartView], pn.Row]:
-    charts = [ChartView(height, logx) for _ in range(count)]
-    return charts, pn.Row(*(chart.view for chart in charts), sizing_mode="stretch_width")
+def chart_row(count: int, logx: bool = False) -> tuple[list[ChartView], pn.Row]:
+    charts = [ChartView(logx=logx) for _ in range(count)]
+    return charts, panes.row(*(chart.view for chart in charts))

@@ -30,4 +30,3 @@ class Chart:
     logx: bool = False
     ylim: tuple[float, float] = (np.nan, np.nan)
     mark: float | None = None
-    legend: bool = True

@@ -11,6 +11,8 @@ import pandas as pd
 from regimescope.data.geometry import Lattice, Patches, Section
 from regimescope.views.planes import EMPTY, MM, Viewport, enclosed, padded, row_numbers
 
+SLENDER = 2.1
+
 
 @dataclass(frozen=True, eq=False)
 class Field:
@@ -58,6 +60,12 @@ class Field:
             "x": (-across[1], across[1]),
             "y": (max(bottom, -0.05 * top) if top > 0 else bottom, top),
         }
+
+    @property
+    def aspect(self) -> float | None:
+        """True to scale, but for a slender jet, and for a strip too flat to read."""
+        ratio = np.ptp(self.home["y"]) / np.ptp(self.home["x"])
+        return None if ratio > SLENDER else max(float(ratio), 1 / SLENDER)
 
     @cached_property
     def _mesh(self) -> pd.DataFrame:

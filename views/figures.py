@@ -18,6 +18,7 @@ from matplotlib.patches import Patch
 from regimescope.data.atomic import atomic_path
 from regimescope.data.errors import InputError
 from regimescope.views.charts import Chart
+from regimescope.views.field import SLENDER
 from regimescope.views.paint import Sheet, isolines
 from regimescope.views.planes import Plane, Viewport
 
@@ -88,10 +89,9 @@ def _printed(plane: Plane, view: Viewport | None, inches: float, tall: float) ->
     return replace(view or Viewport(**plane.home), width=width, height=height)
 
 
-def maps_figure(
-    plane: Plane, sheets: Sequence[Sheet], view: Viewport | None = None, tall: float = 2.1
-) -> Figure:
-    """The sheets side by side, each `tall` times as high as it is wide, under one legend."""
+def maps_figure(plane: Plane, sheets: Sequence[Sheet], view: Viewport | None = None) -> Figure:
+    """The sheets side by side, under one legend."""
+    tall = plane.aspect or SLENDER
     inches = WIDTH / max(len(sheets), 3) - 0.25
     view = _printed(plane, view, inches, tall)
     pixels = plane.pixels(view)
@@ -146,6 +146,6 @@ def charts_figure(charts: Sequence[Chart], columns: int = 2) -> Figure:
         axes.set(xscale="log" if chart.logx else "linear")
         axes.set_ylim(*(None if np.isnan(limit) else limit for limit in chart.ylim))
         _label(axes, chart.title, chart.xlabel, chart.ylabel)
-        if chart.legend and len(chart.series) > 1:
+        if len(chart.series) > 1:
             _as_text(axes.legend(frameon=False, fontsize=8))
     return figure

@@ -43,7 +43,7 @@ class Jobs:
         pn.state.onload(lambda: self._loaded.set_result(None))
         self._bar = panes.html(height=20, align="center")
         self._cancel = pn.widgets.Button(label="Cancel", visible=False, on_click=self.cancel)
-        self.view = pn.Row(self._bar, self._cancel, sizing_mode="stretch_width", height=42)
+        self.view = panes.row(self._bar, self._cancel, height=42)
 
     def start(
         self,

@@ -21,8 +21,8 @@ def values(state: param.Parameterized) -> dict[str, Any]:
 
 
 def _write(value: Any) -> str:
-    if isinstance(value, list):
-        return "|".join(value)
+    if isinstance(value, list | tuple):
+        return "|".join(map(str, value))
     return str(int(value) if isinstance(value, bool) else value)
 
 
@@ -37,6 +37,8 @@ def _read(parameter: param.Parameter, text: str) -> Any:
         if not math.isfinite(float(text)):
             raise ValueError(text)
         return float(text)
+    if isinstance(parameter, param.Range):
+        return tuple(map(float, text.split("|")))
     if isinstance(parameter, param.List):
         return text.split("|") if text else []
     return text
@@ -60,8 +62,6 @@ def restore(state: param.Parameterized, arguments: Mapping[str, str]) -> list[st
             try:
                 setattr(state, name, _read(state.param[name], arguments[name]))
             except (KeyError, ValueError):
-                faults.append(
-                    f"The link's {name}={arguments[name][:40]} is not "
-                    "valid, so the default is used."
-                )
+                given = f"{name}={arguments[name][:40]}"
+                faults.append(f"The link's {given} is not valid, so the default is used.")
     return faults

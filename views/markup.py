@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from html import escape
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -37,10 +37,23 @@ def headline(title: str, remark: str) -> str:
     return f'<div class="headline"><h1>{escape(title)}</h1>{line(remark)}</div>'
 
 
-def captions(titles: Iterable[tuple[str, str]]) -> str:
-    """A (title, remark) over each of a row of equally wide pictures."""
-    cells = "".join(f"<div>{heading(title)}{line(remark)}</div>" for title, remark in titles)
-    return f'<div class="captions">{cells}</div>'
+class Caption(NamedTuple):
+    title: str = ""
+    remark: str = ""
+    swatch: str = ""
+
+
+def _swatch(colour: str) -> str:
+    return f'<i class="swatch" style="background:{colour}"></i>' if colour else ""
+
+
+def captions(titles: Iterable[Caption]) -> str:
+    """A caption over each of a row of equally wide pictures."""
+    cells = (
+        f"<div><h2>{_swatch(one.swatch)}{escape(one.title)}</h2>{line(one.remark)}</div>"
+        for one in titles
+    )
+    return f'<div class="captions">{"".join(cells)}</div>'
 
 
 def code(text: str) -> str:
@@ -57,19 +70,12 @@ def ramp(label: str, colours: Sequence[str], low: float, high: float) -> str:
     """The key of a continuous colour scale."""
     gradient = ",".join(colours[:: max(1, len(colours) // 16)])
     bar = f'<i style="background:linear-gradient(90deg,{gradient})"></i>'
-    return f'<span class="ramp">{escape(label)} {number(low)}{bar}{number(high)}</span>'
+    return f'<span class="ramp"><b>{escape(label)}</b>{number(low)}{bar}{number(high)}</span>'
 
 
 def legend(colours: Mapping[str, str], *ramps: str) -> str:
-    swatches = (
-        f'<span><i style="background:{colour}"></i>{escape(name)}</span>'
-        for name, colour in colours.items()
-    )
+    swatches = (f"<span>{_swatch(colour)}{escape(name)}</span>" for name, colour in colours.items())
     return f'<div class="legend">{"".join((*ramps, *swatches))}</div>'
-
-
-def chart_title(title: str, colours: Mapping[str, str]) -> str:
-    return f'<div class="legend">{heading(title)}{legend(colours)}</div>'
 
 
 def scores(items: Iterable[tuple[str, str, str]]) -> str:

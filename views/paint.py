@@ -54,6 +54,7 @@ class Sheet:
     limits: tuple[float, float] | None = None
     contour: tuple[np.ndarray, float] | None = None
     quantity: str = ""  # what the colour scale measures, if the title does not say
+    swatch: str = ""  # the colour that stands for this sheet in charts
 
 
 def isolines(values: np.ndarray, pixels: np.ndarray, level: float, view: Viewport) -> np.ndarray:

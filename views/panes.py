@@ -48,3 +48,11 @@ def island(plot: Any, extra: int = 0) -> pn.pane.Bokeh:
     share = {"position": "relative", "min-width": "0", "min-height": "0", "flex": f"1 1 {extra}px"}
     holder = Column(Pane(elements=[plot], styles=filling), sizing_mode="stretch_both", styles=share)
     return pn.pane.Bokeh(holder, sizing_mode="stretch_both", styles=share, margin=0)
+
+
+def row(*parts: Any, **options: Any) -> pn.Row:
+    return pn.Row(*parts, sizing_mode="stretch_width", **options)
+
+
+def column(*parts: Any, **options: Any) -> pn.Column:
+    return pn.Column(*parts, sizing_mode="stretch_width", **options)

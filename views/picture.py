@@ -10,7 +10,7 @@ from regimescope.views.planes import Viewport
 
 
 class Picture:
-    """Shows a sheet. A double click resets its zoom."""
+    """Shows a sheet."""
 
     def __init__(self, x_range: models.Range1d, y_range: models.Range1d, tools: str) -> None:
         self.sheet: Sheet | None = None
@@ -20,16 +20,14 @@ class Picture:
             y_range=y_range,
             tools=tools,
             sizing_mode="stretch_both",
-            min_border_left=40,
-            min_border_right=10,
+            min_border_top=6,
             x_minor_ticks=2,
             y_minor_ticks=2,
         )
         self.figure.toolbar_location = None
-        self.figure.js_on_event("doubletap", models.CustomJS(code="cb_obj.origin.reset.emit()"))
         self.figure.grid.visible = False
         self.figure.axis.formatter = tick_formatter()
-        self.figure.xaxis.ticker.desired_num_ticks = 4
+        self.figure.xaxis.ticker.desired_num_ticks = 3
         self.source = models.ColumnDataSource({key: [] for key in ("image", "x", "y", "dw", "dh")})
         self.mapper = models.LinearColorMapper(["#000000"], low=-0.5, high=255.5)
         self.figure.image(source=self.source, color_mapper=self.mapper)

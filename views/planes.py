@@ -52,6 +52,10 @@ class Plane(Protocol):
     @property
     def home(self) -> dict[str, Any]: ...
 
+    @property
+    def aspect(self) -> float | None:
+        """The height over the width that it is drawn at; None if it may be stretched."""
+
     def pixels(self, viewport: Viewport, on_top: np.ndarray | None = None) -> np.ndarray:
         """(height, width) row numbers, or `EMPTY`. Rows marked `on_top` hide the others."""
 
@@ -89,6 +93,7 @@ class Cloud:
     y: np.ndarray
     labels: tuple[str, str]
     focus: Span | None = None
+    aspect = None
 
     @cached_property
     def home(self) -> dict[str, Any]:
@@ -124,6 +129,7 @@ class Raster:
     x: Span
     y: Span
     labels: tuple[str, str] = ("x", "y")
+    aspect = 1.0
 
     @property
     def home(self) -> dict[str, Any]:

@@ -14,7 +14,17 @@ from regimescope.views.visit import Visit
 Write = Callable[[Path, Progress], object]
 
 
-def maps_writer(maps: Maps, tall: float = 2.1) -> Write | None:
+File = tuple[str, str, Callable[[], Write | None]]
+"""A label, a file name, and what gives the writer of the page as it is; None if it is not ready."""
+
+
+def figure_files(title: str, stem: str, writer: Callable[[], Write | None]) -> list[File]:
+    return [
+        (f"{title} as {kind.upper()}", f"{stem}.{kind}", writer) for kind in ("png", "svg", "pdf")
+    ]
+
+
+def maps_writer(maps: Maps) -> Write | None:
     """A writer of the maps as they are now, zoom included, as a figure for paper."""
     plane, sheets, view = maps.plane, maps.sheets, maps.viewport
     if plane is None or not sheets:
@@ -23,23 +33,16 @@ def maps_writer(maps: Maps, tall: float = 2.1) -> Write | None:
     def write(path: Path, _: Progress) -> None:
         from regimescope.views.figures import maps_figure
 
-        maps_figure(plane, sheets, view, tall).save(path)
+        maps_figure(plane, sheets, view).save(path)
 
     return write
 
 
 class ShareTab:
-    """Downloads, and the code that reproduces the page.
-
-    Each of `files` is (label, file name, a function that gives the writer for what is shown now,
-    or None while there is nothing).
-    """
+    """Downloads, and the code that reproduces the page."""
 
     def __init__(
-        self,
-        visit: Visit,
-        files: Iterable[tuple[str, str, Callable[[], Write | None]]],
-        recipe: Callable[[], Recipe | None],
+        self, visit: Visit, files: Iterable[File], recipe: Callable[[], Recipe | None]
     ) -> None:
         def button(label: str, name: str, writer: Callable[[], Write | None]) -> pn.widgets.Button:
             def click(_: object) -> None:
@@ -52,7 +55,7 @@ class ShareTab:
 
         self._recipe, self._code = recipe, panes.html()
         buttons = pn.FlexBox(*(button(*file) for file in files), sizing_mode="stretch_width")
-        self.view = pn.Column(buttons, self._code, sizing_mode="stretch_width")
+        self.view = panes.column(buttons, self._code)
 
     def refresh(self) -> None:
         if recipe := self._recipe():

@@ -9,7 +9,7 @@ import param
 from bokeh.models import CustomJS, Div
 from panel.io.server import async_execute
 
-from regimescope.views import links
+from regimescope.views import links, panes
 from regimescope.views.markup import asset
 from regimescope.views.offer import Source
 from regimescope.views.visit import Visit
@@ -55,12 +55,11 @@ class Shell:
         self.visit = visit
         # Each page has places of its own, so that adding one does not lay out the others again.
         self._places = {
-            name: [pn.Column(sizing_mode="stretch_width", visible=False) for _ in range(2)]
+            name: [panes.column(visible=False) for _ in range(2)]
             for name in sorted(PAGES, key=lambda name: name != "learn")
         }
         self.sidebar, self.main = (
-            pn.Column(*places, sizing_mode="stretch_width")
-            for places in zip(*self._places.values(), strict=True)
+            panes.column(*places) for places in zip(*self._places.values(), strict=True)
         )
         self._pages: dict[str, Page] = {}
         self._shown: list[Page] = []
@@ -81,6 +80,7 @@ class Shell:
         self.navigation.jscallback(value="document.querySelector('main').scrollTop = 0")
         visit.param.watch(self._open, "page")
         visit.page = page
+        visit.arguments = {}  # they were for this page, and others have settings of the same names
 
     def _page(self, name: str) -> Page:
         if name not in self._pages:
@@ -103,9 +103,8 @@ class Shell:
                     place.param.update(
                         {} if place.objects else {"objects": [view]}, visible=other in names
                     )
-            self.main.styles = {
-                "--lesson": "170px" if names[1:] else "0px"
-            }  # maps give up this much
+            # The maps give up this much of their height to a lesson's card.
+            self.main.styles = {"--lesson": "170px" if names[1:] else "0px"}
             self._write_link()
 
     def _write_link(self, *_: object) -> None:

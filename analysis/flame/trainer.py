@@ -3,7 +3,9 @@
 import os
 import threading
 from concurrent.futures import BrokenExecutor, Executor
+from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 from loky import ProcessPoolExecutor
@@ -27,6 +29,16 @@ def _descend(*arguments: Any) -> list:
     from regimescope.analysis.flame.backprop import descend
 
     return descend(*arguments)
+
+
+def _load() -> None:
+    import_module("regimescope.analysis.flame.backprop")
+
+
+def start_trainer() -> None:
+    """Have TensorFlow load while other work goes on. Training needs no call of this."""
+    with _lock, suppress(BrokenExecutor):
+        _pool().submit(_load)
 
 
 def descend_elsewhere(*arguments: Any) -> list:

@@ -47,7 +47,7 @@ def test_the_code_of_the_regimes_page_gives_its_numbers(tmp_path):
         ).tolist()
         assert result["regimes"][0]["name"] == "my air"
         assert result["network"]["accuracy"] == pytest.approx(
-            page.predicted.trained.scores.accuracy
+            page.network.predicted.trained.scores.accuracy
         )
         assert result["definitions"]["OH"]["f1"] == page.marker.overlap(2e-5).f1
 

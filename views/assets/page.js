@@ -12,6 +12,8 @@ function describe(root) {
   for (const button of root.querySelectorAll(".bk-spin-btn")) {
     button.ariaLabel = `${button.matches(".bk-spin-btn-up") ? "Raise" : "Lower"} ${label}`;
   }
+  // Tab stops at a map's figure, not at its canvas, and never at the list that a field opens.
+  for (const part of root.querySelectorAll(".bk-events, .choices__list")) part.tabIndex = -1;
   if (/ButtonGroup/.test(root.host.className)) {
     for (const button of root.querySelectorAll("button")) {
       button.ariaPressed = button.classList.contains("bk-active");
@@ -28,6 +30,16 @@ Element.prototype.attachShadow = function (options) {
   });
   return root;
 };
+
+// A key on a map goes to the server: see gestures.py.
+addEventListener("keydown", event => {
+  const [focused] = event.composedPath(), plain = !(event.ctrlKey || event.metaKey || event.altKey);
+  if (plain && focused.matches(".map") && /^(Arrow.*|Home|Enter|Escape|[-+=])$/.test(event.key)) {
+    event.preventDefault();
+    const view = [...Bokeh.index.all_views()].find(view => view.el === focused);
+    view.model.tags = [event.key, event.timeStamp];
+  }
+});
 
 const preferred = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
 document.documentElement.dataset.theme =

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 import panel as pn
-import param
 
 from regimescope.analysis.flame import Trained, score_table
 from regimescope.analysis.progress import Progress, part
@@ -14,25 +13,15 @@ from regimescope.views import controls, markup, panes
 from regimescope.views.flame import recipes, scoring, sheets, steps
 from regimescope.views.flame.ranking import Ranking, cards_of, subset_key
 from regimescope.views.flame.sidebar import FlameControls
+from regimescope.views.flame.state import CompareState
 from regimescope.views.flame.store import FlameStore, Found
 from regimescope.views.maps import Maps
 from regimescope.views.planes import Plane
 from regimescope.views.recipe import Recipe
-from regimescope.views.share import ShareTab, Write, maps_writer
+from regimescope.views.share import File, ShareTab, Write, figure_files, maps_writer
 from regimescope.views.visit import Visit
 
-ORDERS = {
-    label.removeprefix("Network ").capitalize().replace("f1", "F1"): name
-    for name, (label, _) in scoring.NETWORK_SCORES.items()
-}
-
-
-class CompareState(param.Parameterized):
-    order = param.Selector(objects=ORDERS, label="Rank by")
-    size = param.Selector(
-        objects={"2 to 5": 0, "2": 2, "3": 3, "4": 4, "5": 5}, label="Scalars in a subset"
-    )
-    subset = param.String(doc="The one that is open; the first, if empty.")
+TALLEST = "max(240px, 100vh - 298px - var(--lesson))"
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +34,15 @@ class Compared:
     cards: dict[str, str]
 
 
+def _remark(count: int, noise: float) -> str:
+    scored = "scored on held-out cells " + (
+        f"with {100 * noise:g}% noise" if noise else "without noise"
+    )
+    if count == 1:
+        return f"One network, {scored}. Add scalars on the left to compare more."
+    return f"{count} networks, {scored}. Click one to open it."
+
+
 class ComparePage:
     def __init__(self, visit: Visit) -> None:
         self.visit, self.store = visit, visit.part(FlameStore)
@@ -55,7 +53,7 @@ class ComparePage:
         self._headline, self._legend = panes.html(height=28), panes.html(min_height=20)
         self._scores = panes.html(height=54)
         self._ranking = Ranking(lambda key: self.state.param.update(subset=key))
-        self.maps = Maps(visit.jobs, 2, "max(330px, 100vh - 210px - var(--lesson))")
+        self.maps = Maps(visit.jobs, 2, TALLEST, zoom=self.state, toolbar=True)
         self._share = ShareTab(visit, self._files(), self.recipe)
         opened = pn.Column(
             self.maps.view, self._legend, self._scores, styles={"flex": "0 0 46%", "min-width": "0"}
@@ -65,16 +63,8 @@ class ComparePage:
             "overflow-y": "auto",
             "flex": "1 1 0",
         }
-        both = pn.Row(
-            pn.Column(self._ranking.view, styles=scroll), opened, sizing_mode="stretch_width"
-        )
-        self.main = pn.Column(
-            self._headline,
-            both,
-            controls.section("Export"),
-            self._share.view,
-            sizing_mode="stretch_width",
-        )
+        both = panes.row(pn.Column(self._ranking.view, styles=scroll), opened)
+        self.main = panes.column(self._headline, both, controls.section("Export"), self._share.view)
         self.sidebar = self._sidebar()
         self.store.param.watch(self._compare, "found")
         self.store.state.param.watch(self._compare, ["inputs", "noise", "normal", "position"])
@@ -83,7 +73,7 @@ class ComparePage:
     def _sidebar(self) -> pn.Column:
         shared = FlameControls(self.store)
         shared.inputs.widget.label = "Scalars to compare"
-        return pn.Column(
+        return panes.column(
             *shared.flame,
             shared.inputs.widget,
             controls.slider(self.store.state.param.noise, throttled=True),
@@ -92,7 +82,6 @@ class ComparePage:
             pn.Spacer(height=6),
             shared.upload(),
             controls.fold("Advanced", shared.advanced),
-            sizing_mode="stretch_width",
         )
 
     def activate(self, active: bool) -> None:
@@ -102,7 +91,7 @@ class ComparePage:
     def _compare(self, *_: object) -> None:
         if not (self._active and (found := self.store.found)):
             return
-        ask, inputs, noise = found.ask, self.store.inputs, self.store.state.noise / 100
+        ask, inputs, noise = found.ask, self.store.inputs, self.store.noise
         place = self.store.place
 
         def work(progress: Progress) -> Compared:
@@ -113,12 +102,6 @@ class ComparePage:
 
         def show(compared: Compared) -> None:
             self.compared = compared
-            noisy = f"with {100 * noise:g}% noise" if noise else "without noise"
-            remark = (
-                f"{len(compared.ranked)} networks, scored on held-out "
-                f"cells {noisy}. Click one to open it."
-            )
-            self._headline.object = markup.headline(ask.case.source.title, remark)
             self._open()
             self._share.refresh()
 
@@ -149,6 +132,9 @@ class ComparePage:
             return
         found, listed = compared.found, {subset_key(one): one for one in self.listed}
         chosen = listed.get(self.state.subset) or self.listed[0]
+        self._headline.object = markup.headline(
+            found.ask.case.source.title, _remark(len(listed), compared.noise)
+        )
         self._ranking.show({key: compared.cards[key] for key in listed}, subset_key(chosen))
 
         def work(progress: Progress) -> np.ndarray:
@@ -171,7 +157,7 @@ class ComparePage:
         one = self.compared
         return recipes.compare_recipe(one.found, one.inputs, one.noise) if one else None
 
-    def _files(self) -> list:
+    def _files(self) -> list[File]:
         def scores() -> Write | None:
             listed = self.listed
             return (lambda path, _: write_csv([score_table(listed)], path)) if listed else None
@@ -184,12 +170,6 @@ class ComparePage:
 
         return [
             ("Scores as CSV", "scores.csv", scores),
-            *(
-                (f"Ranking as {kind.upper()}", f"ranking.{kind}", ranking)
-                for kind in ("png", "svg")
-            ),
-            *(
-                (f"Maps as {kind.upper()}", f"subset.{kind}", partial(maps_writer, self.maps))
-                for kind in ("png", "svg")
-            ),
+            *figure_files("Ranking", "ranking", ranking),
+            *figure_files("Maps", "subset", partial(maps_writer, self.maps)),
         ]

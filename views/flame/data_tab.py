@@ -36,7 +36,7 @@ class DataTab:
             self._about,
             width=340,
         )
-        self.view = pn.Row(corrections, self._used, self._ignored, sizing_mode="stretch_width")
+        self.view = panes.row(corrections, self._used, self._ignored)
 
     def _correct(self, meaning: str) -> None:
         state = self._store.state

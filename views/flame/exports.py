@@ -1,6 +1,5 @@
 """What the Regimes page gives out. Each writer holds what was shown when it was asked for."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +9,7 @@ from regimescope.analysis.progress import Progress
 from regimescope.data.export import write_csv, write_labels
 from regimescope.views.flame import recipes
 from regimescope.views.recipe import Recipe
-from regimescope.views.share import Write, maps_writer
+from regimescope.views.share import File, Write, figure_files, maps_writer
 
 if TYPE_CHECKING:
     from regimescope.views.flame.regimes_page import RegimesPage
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 def _labels(page: "RegimesPage") -> Write | None:
     if not page.shown:
         return None
-    found, predicted = page.shown.found, page.predicted
+    found, predicted = page.shown.found, page.network.predicted
     snapshot = found.ask.snapshot
 
     def write(path: Path, progress: Progress) -> None:
@@ -35,20 +34,20 @@ def _labels(page: "RegimesPage") -> Write | None:
 
 
 def _model(page: "RegimesPage") -> Write | None:
-    predicted = page.predicted
+    predicted = page.network.predicted
     return (lambda path, _: save_model(predicted.model, path)) if predicted else None
 
 
 def _scores(page: "RegimesPage") -> Write | None:
-    trained = page.predicted.trained if page.predicted else None
+    trained = page.network.predicted.trained if page.network.predicted else None
     return (lambda path, _: write_csv([score_table([trained])], path)) if trained else None
 
 
 def _report(page: "RegimesPage") -> Write | None:
-    if not (page.shown and page.predicted):
+    if not (page.shown and page.network.predicted):
         return None
-    found, trained = page.shown.found, page.predicted.trained
-    thresholds = [page.state.threshold_of(name) for name in page.shown.markers]
+    found, trained = page.shown.found, page.network.predicted.trained
+    thresholds = page.thresholds
     maps = page.shown.plane, page.maps.sheets, page.maps.viewport
     recipe = regimes_recipe(page)
 
@@ -56,7 +55,7 @@ def _report(page: "RegimesPage") -> Write | None:
         from regimescope.views.figures import maps_figure
         from regimescope.views.flame.report import flame_report
 
-        computed = found.ask.case.pressure is not None
+        computed = found.computed_heat_release
         report = flame_report(
             found.regimes, trained, found.ask.snapshot, thresholds, maps_figure(*maps), computed
         )
@@ -65,10 +64,9 @@ def _report(page: "RegimesPage") -> Write | None:
     return write
 
 
-def regimes_files(page: "RegimesPage") -> list[tuple[str, str, Callable[[], Write | None]]]:
+def regimes_files(page: "RegimesPage") -> list[File]:
     return [
-        ("Maps as PNG", "regimes.png", partial(maps_writer, page.maps)),
-        ("Maps as SVG", "regimes.svg", partial(maps_writer, page.maps)),
+        *figure_files("Maps", "regimes", partial(maps_writer, page.maps)),
         ("Labels as CSV", "labels.csv", partial(_labels, page)),
         ("Labels as VTK", "labels.vtu", partial(_labels, page)),
         ("Scores as CSV", "scores.csv", partial(_scores, page)),
@@ -80,7 +78,7 @@ def regimes_files(page: "RegimesPage") -> list[tuple[str, str, Callable[[], Writ
 def regimes_recipe(page: "RegimesPage") -> Recipe | None:
     if not page.shown:
         return None
-    thresholds = [page.state.threshold_of(name) for name in page.shown.markers]
-    return recipes.regimes_recipe(
-        page.shown.found, page.store.inputs, page.store.state.noise / 100, thresholds
-    )
+    found, predicted = page.shown.found, page.network.predicted
+    if predicted and predicted.file:
+        return recipes.apply_recipe(found, predicted.file)
+    return recipes.regimes_recipe(found, page.store.inputs, page.store.noise, page.thresholds)

@@ -6,7 +6,6 @@ from html import escape
 from io import BytesIO
 
 import numpy as np
-import panel as pn
 from bokeh.models import TextInput
 from matplotlib.image import imsave
 
@@ -31,7 +30,7 @@ class Ranking:
         self._grid, self._picked = panes.html(margin=(4, 4, 4, 10)), picked
         self._relay = TextInput(name="subset", visible=False)
         self._relay.on_change("value", self._clicked)
-        self.view = pn.Column(self._grid, self._relay, sizing_mode="stretch_width")
+        self.view = panes.column(self._grid, self._relay)
 
     def _clicked(self, attr: str, old: str, new: str) -> None:
         if new and new != self._shown[1]:

@@ -57,13 +57,17 @@ def _learning(inputs: Sequence[str], noise: float) -> tuple[list[str], str]:
     return words, f"regimes, {list(inputs)!r}" + f", noise={noise:g}" * bool(noise)
 
 
+def _time(found: Found) -> list[str]:
+    snapshot, times = found.ask.snapshot, found.flame.times
+    return ["--time", f"{times[snapshot]:.8g}"] if snapshot >= 0 and len(times) > 1 else []
+
+
 def regimes_recipe(
     found: Found, inputs: Sequence[str], noise: float, thresholds: Sequence[Threshold]
 ) -> Recipe:
     start, (words, arguments) = _clustering("regimes", found), _learning(inputs, noise)
     snapshot = found.ask.snapshot
-    if snapshot >= 0 and len(found.flame.times) > 1:
-        words += ["--time", f"{found.flame.times[snapshot]:.8g}"]
+    words += _time(found)
     for one in thresholds:
         level = f"{100 * one.value:g}%" if one.relative else f"{one.value:g}"
         words += ["--threshold", f"{one.marker}={level}"]
@@ -80,3 +84,10 @@ def compare_recipe(found: Found, inputs: Sequence[str], noise: float) -> Recipe:
     start, (words, arguments) = _clustering("compare", found), _learning(inputs, noise)
     line = f"result = rs.score_table(rs.compare_scalars({arguments}))"
     return Recipe([*start.words, *words], [*start.lines, line])
+
+
+def apply_recipe(found: Found, model: str) -> Recipe:
+    columns = [word for text in found.values["columns"] for word in ("--column", text)]
+    words = ["apply", model, found.ask.case.source.shown, *columns, *_time(found)]
+    lines = [f"model = rs.load_model({model!r})", "result = model.agreement(regimes)"]
+    return Recipe(words, [*_clustering("apply", found).lines, *lines])

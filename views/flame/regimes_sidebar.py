@@ -6,7 +6,8 @@ import panel as pn
 
 from regimescope.analysis.flame.heat_release import covering_mechanism
 from regimescope.analysis.flame.takeno import why_no_flame_index
-from regimescope.analysis.flame.thresholds import why_not
+from regimescope.analysis.flame.thresholds import MARKERS, markers_of, why_not
+from regimescope.data.flame import Flame
 from regimescope.views import controls, markup, panes, typeset
 from regimescope.views.controls import Choice
 from regimescope.views.flame import layout
@@ -16,6 +17,14 @@ from regimescope.views.flame.state import MARKER_KEYS
 
 if TYPE_CHECKING:
     from regimescope.views.flame.regimes_page import RegimesPage
+
+
+def _why_off(flame: Flame) -> str:
+    needed = dict.fromkeys(name for names in MARKERS.values() for name in names)
+    missing = " or ".join(typeset.scalar(name) for name in needed if name not in flame.scalars)
+    several = len(MARKERS) - len(markers_of(flame)) > 1
+    subject = "those thresholds are" if several else "that threshold is"
+    return f"This data has no {missing}, so {subject} off."
 
 
 def _thresholds(page: "RegimesPage") -> list:
@@ -28,6 +37,7 @@ def _thresholds(page: "RegimesPage") -> list:
         for relative in (True, False)
     }
     reasons = panes.html()
+    options = [controls.checkbox(state.param.relative), controls.checkbox(state.param.isolines)]
     shown = Choice.of(pn.widgets.RadioButtonGroup, state.param.marker)
 
     def follow(*_: object) -> None:
@@ -37,8 +47,10 @@ def _thresholds(page: "RegimesPage") -> list:
             slider.param.update(visible=relative == state.relative, disabled=bool(off[marker]))
         on = {title: m for title, m in state.param.marker.names.items() if not off[m]}
         shown.offer(on, state.marker if not off[state.marker] else next(iter(on.values()), None))
-        shown.widget.visible = bool(on)
-        words = [f"{why[:-1]}, so that threshold is off." for why in off.values() if why]
+        shown.widget.visible = len(on) > 1
+        for option in options:
+            option.visible = bool(on)
+        words = [_why_off(flame)] if flame and any(off.values()) else []
         if flame and off["HRR"] and covering_mechanism(flame):
             words.append("Heat release can be computed: see Advanced.")
         reasons.param.update(object=markup.note(" ".join(words)), visible=bool(words))
@@ -51,8 +63,7 @@ def _thresholds(page: "RegimesPage") -> list:
         shown.widget,
         *sliders.values(),
         reasons,
-        controls.checkbox(state.param.relative),
-        controls.checkbox(state.param.isolines),
+        *options,
     ]
 
 
@@ -79,11 +90,11 @@ def _advanced(page: "RegimesPage", shared: FlameControls) -> list:
 def _model(page: "RegimesPage") -> list:
     hint = "Drop a model that was saved from the Export tab or with --save-model."
     return [
-        page.visit.array_dropper("model", page.receive_model),
+        page.visit.array_dropper("model", page.network.receive),
         panes.html(markup.note(hint)),
         pn.widgets.Button(
             label="Train on this flame again",
-            on_click=lambda _: page.use_model(None),
+            on_click=page.network.train_again,
             **controls.WIDE,
         ),
     ]
@@ -110,7 +121,7 @@ def regimes_sidebar(page: "RegimesPage") -> pn.Column:
     page.store.param.watch(follow, "found")
     page.state.param.watch(follow, "scalar")
     follow()
-    return pn.Column(
+    return panes.column(
         *shared.flame,
         scalar.widget,
         send,
@@ -120,5 +131,4 @@ def regimes_sidebar(page: "RegimesPage") -> pn.Column:
         shared.upload(),
         controls.fold("Apply a saved model", lambda: _model(page)),
         controls.fold("Advanced", lambda: _advanced(page, shared)),
-        sizing_mode="stretch_width",
     )

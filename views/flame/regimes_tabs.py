@@ -8,6 +8,7 @@ import pandas as pd
 import panel as pn
 
 from regimescope.analysis.flame import combustion_zone, shape_table
+from regimescope.analysis.flame.thresholds import Marker
 from regimescope.analysis.progress import Progress
 from regimescope.views import markup, panes, typeset
 from regimescope.views.chart_view import ChartView, chart_row
@@ -16,51 +17,32 @@ from regimescope.views.flame.data_tab import DataTab
 from regimescope.views.flame.sheets import METHOD_TITLES
 from regimescope.views.flame.state import TABS, pairs, with_pair
 from regimescope.views.flame.state_space import StateSpaceTab
+from regimescope.views.flame.store import Found
 from regimescope.views.share import ShareTab
-from regimescope.views.tabs import Tab
+from regimescope.views.tabs import ResultTab, Tab
 
 if TYPE_CHECKING:
-    from regimescope.views.flame.regimes_page import RegimesPage, Shown
+    from regimescope.views.flame.regimes_page import RegimesPage
 
 
-class FlameTab:
-    """A tab that is rebuilt when the maps show something new, and otherwise only adjusted."""
-
+class FlameTab(ResultTab[Found]):
     def __init__(self, page: "RegimesPage") -> None:
+        super().__init__(page.visit.jobs, lambda: page.shown.found if page.shown else None)
         self.page = page
-        self.view = pn.Column(sizing_mode="stretch_width")
-        self._built: object = None
 
-    def refresh(self) -> None:
-        if shown := self.page.shown:
-            if shown.found is not self._built:
-                self._built = shown.found
-                self.build(shown)
-            self.adjust(shown)
-
-    def later(self, name: str, work: Callable, show: Callable) -> None:
-        """Fill in a part that takes time. If that is cancelled, the tab is built again."""
-        self.page.visit.jobs.start(name, work, show, stopped=partial(setattr, self, "_built", None))
-
-    def build(self, shown: "Shown") -> None:
-        pass
-
-    def adjust(self, shown: "Shown") -> None:
-        pass
-
-
-def _row(*parts: object) -> pn.Row:
-    return pn.Row(*parts, sizing_mode="stretch_width")
+    @property
+    def markers(self) -> dict[str, Marker]:
+        return self.page.shown.markers if self.page.shown else {}
 
 
 class AgreementTab(FlameTab):
     def __init__(self, page: "RegimesPage") -> None:
         super().__init__(page)
         self._confusion, self._methods = panes.html(), panes.html()
-        self.view.append(_row(self._confusion, self._methods))
+        self.view.append(panes.row(self._confusion, self._methods))
 
-    def build(self, shown: "Shown") -> None:
-        ask = shown.found.ask.whole
+    def build(self, found: Found) -> None:
+        ask = found.ask.whole
         others = {
             title: name for name, title in METHOD_TITLES.items() if name != ask.settings.method
         }
@@ -74,18 +56,18 @@ class AgreementTab(FlameTab):
             return pd.DataFrame({"same cells": map(typeset.percent, shares)}, index)
 
         caveat = markup.note(
-            "Labels are matched first. The map's neighbourhood shrinks to nothing, which makes it "
+            "Labels are matched first. The self-organising map ends with no neighbourhood, as "
             "K-means, so their agreement is not independent evidence."
         )
         self._methods.object = head + markup.note("Clustering again…")
         self.later(
-            "methods",
+            "Clustering again",
             work,
             lambda table: self._methods.param.update(object=head + markup.table(table) + caveat),
         )
 
-    def adjust(self, shown: "Shown") -> None:
-        predicted = self.page.predicted
+    def adjust(self, found: Found) -> None:
+        predicted = self.page.network.predicted
         body = markup.note("No network has been trained on this clustering yet.")
         if predicted and predicted.trained:
             body = scoring.confusion_html(predicted.trained, predicted.found.regimes.names)
@@ -100,18 +82,19 @@ class ThresholdsTab(FlameTab):
         self._note = panes.html()
         self.view.extend([row, self._note])
 
-    def build(self, shown: "Shown") -> None:
+    def build(self, found: Found) -> None:
         for view, score in zip(self._charts, ("f1", "correlation"), strict=True):
-            view.view.visible = bool(shown.markers)
-            if shown.markers:
-                view.show(curves.threshold_chart(shown.markers.values(), score))
+            view.view.visible = bool(self.markers)
+            if self.markers:
+                view.show(curves.threshold_chart(self.markers.values(), score))
         self._note.object = markup.note(
-            "The dashed line is the threshold on the map. 1 would be the very same cells."
-            if shown.markers
+            "The dashed line is the threshold on the map. A score "
+            "of 1 means the clustering's very cells."
+            if self.markers
             else "This data has no OH or heat release to set a threshold on."
         )
 
-    def adjust(self, shown: "Shown") -> None:
+    def adjust(self, found: Found) -> None:
         if (marker := self.page.marker) and marker.maximum:
             for view in self._charts:
                 view.mark(self.page.state.threshold_of(marker.name).level(marker) / marker.maximum)
@@ -122,10 +105,10 @@ class ComponentsTab(FlameTab):
         super().__init__(page)
         self._loadings = panes.html(width=370)
         self._variance, self._index = ChartView(), ChartView()
-        self.view.append(_row(self._loadings, self._variance.view, self._index.view))
+        self.view.append(panes.row(self._loadings, self._variance.view, self._index.view))
 
-    def build(self, shown: "Shown") -> None:
-        regimes, ask = shown.found.regimes, shown.found.ask
+    def build(self, found: Found) -> None:
+        regimes, ask = found.regimes, found.ask
         self._loadings.object = markup.heading(
             "Loadings of the rotated components (varimax)"
         ) + scoring.loadings_html(regimes)
@@ -135,7 +118,7 @@ class ComponentsTab(FlameTab):
             self._index.show(curves.davies_bouldin_chart(index, ask.settings.clusters))
 
         self.later(
-            "index",
+            "Trying each k",
             lambda progress: steps.davies_bouldin(ask.whole.unclustered, progress=progress),
             show,
         )
@@ -149,11 +132,10 @@ class TableTab(FlameTab):
         self._charts, self._history = chart_row(2)
         self.view.extend([self._means, self._names, self._shapes, self._history])
 
-    def build(self, shown: "Shown") -> None:
-        found = shown.found
+    def build(self, found: Found) -> None:
         head = markup.heading("Mean of each regime (species as mass fractions)")
         self.later(
-            "means",
+            "Averaging",
             lambda _: scoring.regime_table(found.regimes),
             lambda table: self._means.param.update(object=head + markup.table(table)),
         )
@@ -172,7 +154,9 @@ class TableTab(FlameTab):
         self._history.visible = len(found.flame.snapshots) > 1
         if self._history.visible:
             self.later(
-                "history", lambda progress: steps.history(found.ask.whole, progress=progress), show
+                "Labelling snapshots",
+                lambda progress: steps.history(found.ask.whole, progress=progress),
+                show,
             )
 
     def _renamer(self, name: str) -> pn.widgets.TextInput:
@@ -189,18 +173,15 @@ class TableTab(FlameTab):
         widget.param.watch(rename, "value")
         return widget
 
-    def adjust(self, shown: "Shown") -> None:
-        found = shown.found
+    def adjust(self, found: Found) -> None:
         thresholds = [
-            (self.page.state.threshold_of(name), marker) for name, marker in shown.markers.items()
+            (self.page.state.threshold_of(name), marker) for name, marker in self.markers.items()
         ]
 
         def work(_: Progress) -> pd.DataFrame:
             zones = {sheets.describe(t, m): m.above(t.level(m)) for t, m in thresholds}
             zones = {"clustering": combustion_zone(found.regimes, found.labels), **zones}
-            return scoring.shape_in_mm(
-                shape_table(found.flame.snapshots[found.ask.snapshot].geometry, zones)
-            )
+            return scoring.shape_in_mm(shape_table(found.geometry, zones))
 
         def show(table: pd.DataFrame) -> None:
             self._shapes.object = (
@@ -209,7 +190,7 @@ class TableTab(FlameTab):
                 + markup.note(scoring.SHAPE_NOTE)
             )
 
-        self.page.visit.jobs.start("shapes", work, show, "Measuring")
+        self.later("Measuring", work, show)
 
 
 def tab_makers(page: "RegimesPage") -> dict[str, Callable[[], Tab]]:

@@ -43,9 +43,8 @@ NETWORK_SCORES = {
 
 def remark(found: "Found") -> str:
     unlabelled = np.count_nonzero(found.labels < 0)
-    left = f", {unlabelled:,} unlabelled (outside the region, or a value missing)" * bool(
-        unlabelled
-    )
+    why = "outside the region, or a value missing"
+    left = f", {unlabelled:,} unlabelled ({why})" if unlabelled else ""
     return f"{found.labels.size:,} cells{left}. {found.flame.note}"
 
 

@@ -24,9 +24,7 @@ class FlameControls:
             pn.widgets.IntSlider, state.param.snapshot, format=controls.time_formatter()
         )
         self._normal = Choice.of(pn.widgets.Select, state.param.normal)
-        self._slice = pn.Column(
-            self._normal.widget, controls.slider(state.param.position), sizing_mode="stretch_width"
-        )
+        self._slice = panes.column(self._normal.widget, controls.slider(state.param.position))
         self._time.widget.visible = self._slice.visible = False
         self.inputs = Choice.of(pn.widgets.MultiChoice, state.param.inputs)
         self.flame = [
@@ -73,11 +71,10 @@ class FlameControls:
     def advanced(self) -> list:
         state = self.store.state
         cluster_on = Choice.of(pn.widgets.MultiChoice, state.param.cluster_on)
-        crops = pn.Column(sizing_mode="stretch_width")
-        computed = pn.Column(
+        crops = panes.column()
+        computed = panes.column(
             controls.checkbox(state.param.heat_release),
             controls.control(pn.widgets.FloatInput, state.param.pressure),
-            sizing_mode="stretch_width",
         )
 
         def follow() -> None:

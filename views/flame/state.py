@@ -5,8 +5,10 @@ import param
 from regimescope.analysis.flame.region import parse_region
 from regimescope.analysis.flame.settings import CLUSTERS, COMPONENTS, Settings
 from regimescope.analysis.flame.thresholds import Threshold
+from regimescope.views.flame import scoring
 from regimescope.views.flame.sheets import METHOD_TITLES
 from regimescope.views.links import defaults
+from regimescope.views.zoom import Zoom
 
 SCALING_TITLES = {
     "Range": "range",
@@ -20,6 +22,10 @@ RECIPE_TITLES = {
     "The paper's: all species": "paper",
 }
 MARKER_KEYS = {"OH": "oh", "HRR": "hrr", "OHxCH2O": "product"}
+ORDERS = {
+    label.removeprefix("Network ").capitalize().replace("f1", "F1"): name
+    for name, (label, _) in scoring.NETWORK_SCORES.items()
+}
 TABS = (
     "State space",
     "Agreement",
@@ -77,7 +83,7 @@ class FlameState(param.Parameterized):
         )
 
 
-class RegimesState(param.Parameterized):
+class RegimesState(Zoom):
     """How the Regimes page shows them."""
 
     scalar = param.String(label="First map")
@@ -99,6 +105,16 @@ class RegimesState(param.Parameterized):
     def threshold_of(self, marker: str) -> Threshold:
         name = f"{MARKER_KEYS[marker]}_{'share' if self.relative else 'level'}"
         return Threshold(marker, getattr(self, name), self.relative)
+
+
+class CompareState(Zoom):
+    """How the Compare scalars page ranks and shows them."""
+
+    order = param.Selector(objects=ORDERS, label="Rank by")
+    size = param.Selector(
+        objects={"2 to 5": 0, "2": 2, "3": 3, "4": 4, "5": 5}, label="Scalars in a subset"
+    )
+    subset = param.String(doc="The one that is open; the first, if empty.")
 
 
 def pairs(items: list[str]) -> tuple[tuple[str, str], ...]:

@@ -2,20 +2,21 @@
 
 from typing import TYPE_CHECKING
 
-import panel as pn
+import numpy as np
 
 from regimescope.analysis.flame.chunks import each_row
 from regimescope.analysis.flame.regimes import Space
 from regimescope.analysis.progress import Progress, silent
-from regimescope.views import typeset
+from regimescope.views import panes, typeset
 from regimescope.views.cache import shared
 from regimescope.views.flame import layout, sheets, steps
+from regimescope.views.flame.store import Found
 from regimescope.views.maps import Maps
 from regimescope.views.planes import Cloud
+from regimescope.views.tabs import ResultTab
 
 if TYPE_CHECKING:
     from regimescope.views.flame.regimes_page import RegimesPage
-    from regimescope.views.flame.store import Found
 
 PLOTS = 4
 
@@ -45,42 +46,54 @@ def _clouds(ask: steps.Ask, progress: Progress) -> dict[str, Cloud]:
     return state_clouds(steps.space(ask.case, ask.settings), ask.snapshot, progress)
 
 
-class StateSpaceTab:
+class StateSpaceTab(ResultTab[Found]):
     def __init__(self, page: "RegimesPage") -> None:
+        super().__init__(page.visit.jobs, lambda: page.shown.found if page.shown else None)
         self._page = page
-        self._found: Found | None = None
+        self._drawn: Found | None = None
         self.plots = [
-            Maps(page.visit.jobs, 1, "340px", page.hover, page.select, toolbar=False)
+            Maps(self.jobs, 1, "270px", hovered=self._hover, selected=self._select)
             for _ in range(PLOTS)
         ]
-        self.view = pn.Row(*(plot.view for plot in self.plots), sizing_mode="stretch_width")
+        self.view.append(panes.row(*(plot.view for plot in self.plots)))
 
-    def refresh(self) -> None:
-        if not self._page.shown:
-            return
-        found = self._page.shown.found
-        if found is self._found:
-            for plot in self.plots:
-                plot.highlight(self._page.selection)
-            return
+    @property
+    def _current(self) -> bool:
+        """Whether the dots are the rows of the maps, which they are not while being redrawn."""
+        return self._drawn is self._result()
+
+    def _hover(self, row: int) -> None:
+        if self._current:
+            self._page.hover(row)
+
+    def _select(self, rows: np.ndarray) -> None:
+        if self._current:
+            self._page.select(rows)
+
+    def build(self, found: Found) -> None:
+        streams = found.regimes.space.streams
+        balance = streams.stoichiometric if streams else None
 
         def show(clouds: dict[str, Cloud]) -> None:
-            if not (self._page.shown and self._page.shown.found is found):
+            if found is not self._result():  # it changed while this tab was closed
                 return
-            self._found = found
+            self._drawn = found
             for number, plot in enumerate(self.plots):
                 plot.view.visible = number < len(clouds)
-            stoichiometric = (
-                found.regimes.space.streams and found.regimes.space.streams.stoichiometric
-            )
             for plot, (title, cloud) in zip(self.plots, clouds.items(), strict=False):
-                balanced = stoichiometric and title.endswith(" Z")
-                remark = f"stoichiometric at Z = {stoichiometric:.3f}" if balanced else ""
+                remark = (
+                    f"stoichiometric at Z = {balance:.3f}" if balance and title[-1] == "Z" else ""
+                )
                 plot.show(cloud, selection=self._page.selection)
                 plot.paint(
                     0, sheets.regime_sheet(title, remark, found.regimes.classifier, found.labels)
                 )
 
-        self._page.visit.jobs.start(
-            "tab", lambda progress: _clouds(found.ask.unclustered, progress=progress), show
+        self.later(
+            "Drawing", lambda progress: _clouds(found.ask.unclustered, progress=progress), show
         )
+
+    def adjust(self, found: Found) -> None:
+        if self._current:
+            for plot in self.plots:
+                plot.highlight(self._page.selection)

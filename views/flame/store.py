@@ -8,11 +8,13 @@ import numpy as np
 import param
 
 from regimescope.analysis.flame import Regimes
+from regimescope.analysis.flame.trainer import start_trainer
 from regimescope.analysis.flame.training import measurable_scalars
 from regimescope.analysis.progress import Progress, part
 from regimescope.data.archive import unpack_upload
 from regimescope.data.columns import ColumnsError
 from regimescope.data.flame import Flame
+from regimescope.data.geometry import Geometry
 from regimescope.views import links
 from regimescope.views.flame import layout, steps
 from regimescope.views.flame.state import FlameState, pairs
@@ -34,6 +36,14 @@ class Found:
     def flame(self) -> Flame:
         return self.regimes.flame
 
+    @property
+    def geometry(self) -> Geometry | None:
+        return self.flame.snapshots[self.ask.snapshot].geometry
+
+    @property
+    def computed_heat_release(self) -> bool:
+        return self.ask.case.pressure is not None
+
 
 class FlameStore(param.Parameterized):
     """`found` is the last good result. `columns` are those of the source last asked for."""
@@ -50,6 +60,7 @@ class FlameStore(param.Parameterized):
             self.state.choose("")
         names = [name for name in links.settings_of(self.state) if name not in AFTER_CLUSTERING]
         self.state.param.watch(self._changed, names)
+        start_trainer()
         self._open()
 
     @property
@@ -64,6 +75,11 @@ class FlameStore(param.Parameterized):
         return chosen or measurable_scalars(flame, streams)
 
     @property
+    def noise(self) -> float:
+        """As a share of each scalar's range."""
+        return self.state.noise / 100
+
+    @property
     def place(self) -> tuple[str | None, float]:
         """The axis that 3-D data is sliced across, and how far along it."""
         flame, normal = self.found.flame, self.state.normal
@@ -76,12 +92,7 @@ class FlameStore(param.Parameterized):
         def show(path: Path) -> None:
             self.state.choose(self.visit.add_source(upload.name, path, upload.parent, "flame"))
 
-        self.visit.jobs.start(
-            "flame",
-            lambda _: unpack_upload(upload),
-            show,
-            "Unpacking",
-        )
+        self.visit.jobs.start("flame", lambda _: unpack_upload(upload), show, "Unpacking")
 
     def _changed(self, *_: object) -> None:
         if not self._mending:

@@ -7,8 +7,7 @@ import param
 from latex2mathml.converter import convert
 
 from regimescope.views import controls, links, markup, panes
-from regimescope.views.flame.compare_page import CompareState
-from regimescope.views.flame.state import FlameState, RegimesState
+from regimescope.views.flame.state import CompareState, FlameState, RegimesState
 from regimescope.views.learn.lessons import LESSONS, Answer, Lesson
 from regimescope.views.mixing.state import MixingState
 from regimescope.views.visit import Visit
@@ -44,19 +43,14 @@ class LearnPage:
             for n in range(1, MOST_CHOICES + 1)
         ]
         self._next = pn.widgets.Button(label="Next lesson", on_click=self._go_on, align="center")
-        self.sidebar = pn.Column(
-            controls.select(self.state.param.lesson),
-            pn.Spacer(height=16),
-            sizing_mode="stretch_width",
-        )
-        self.main = pn.Column(
-            pn.Row(self._text, self._equation, sizing_mode="stretch_width"),
+        self.sidebar = panes.column(controls.select(self.state.param.lesson), pn.Spacer(height=16))
+        self.main = panes.column(
+            panes.row(self._text, self._equation),
             pn.FlexBox(
                 self._question, *self._choices, align_items="center", sizing_mode="stretch_width"
             ),
-            pn.Row(self._answer, self._next, sizing_mode="stretch_width"),
+            panes.row(self._answer, self._next),
             css_classes=["lesson"],
-            sizing_mode="stretch_width",
             margin=(0, 10, 8, 10),
         )
         self.state.param.watch(self._begin, "lesson")

@@ -1,7 +1,7 @@
 """The lessons. Every number in an answer, and which prediction was right, comes from computing."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -38,8 +38,8 @@ class Lesson:
     answer: Callable[[Progress], Answer]
 
 
-def _ask(sample: str, **settings: str) -> flame.Ask:
-    return flame.Ask(flame.Case(SAMPLE_SOURCES[sample]), replace(Settings(), **settings))  # type: ignore[arg-type]
+def _ask(sample: str, scaling: str = "range") -> flame.Ask:
+    return flame.Ask(flame.Case(SAMPLE_SOURCES[sample]), Settings(scaling=scaling))
 
 
 def _threshold(progress: Progress) -> Answer:
@@ -89,10 +89,9 @@ def _pairs(progress: Progress) -> Answer:
     return PAIRS.index(best), (
         f"With noise, {typeset.scalars(best)} labels {percent(noisy[best].accuracy)} of held-out "
         f"cells rightly, against {percent(clean[best].accuracy)} without. Its combustion-zone F1 "
-        f"goes from {clean[best].overlap.f1:.2f} to "
-        f"{noisy[best].overlap.f1:.2f}, since noise hides "
-        f"faint traces. For that zone alone, the best of these is {typeset.scalars(front)} "
-        f"({noisy[front].overlap.f1:.2f})."
+        f"goes from {clean[best].overlap.f1:.2f} to {noisy[best].overlap.f1:.2f}, since noise "
+        "hides faint traces. For that zone alone, the best of these is "
+        f"{typeset.scalars(front)} ({noisy[front].overlap.f1:.2f})."
     )
 
 
@@ -103,12 +102,11 @@ def _mesh(progress: Progress) -> Answer:
     )
     ratio = paper.mean_c_C[-1] / accurate.mean_c_C[-1]
     return int(np.searchsorted([0.75, 1.5], ratio)), (
-        f"It gives {paper.mean_c_C[-1]:.3f} where the converged "
-        f"yield is {accurate.mean_c_C[-1]:.3f}: "
-        f"{ratio:.1f} times as much. Triangles that lie across "
-        "the streamlines leak from one vortex "
-        f"to the next. The same misfit takes plain Galerkin down to {number(plain.c_F.min(), 2)} "
-        "(marked). The paper's bounds remove the negative values, but not the leak."
+        f"It gives {paper.mean_c_C[-1]:.3f} where the converged yield is "
+        f"{accurate.mean_c_C[-1]:.3f}: {ratio:.1f} times as much. Triangles that lie across the "
+        "streamlines leak from one vortex to the next. The same misfit takes plain Galerkin down "
+        f"to {number(plain.c_F.min(), 2)} (marked). The paper's bounds remove the negative "
+        "values, but not the leak."
     )
 
 
@@ -120,10 +118,10 @@ def _stages(progress: Progress) -> Answer:
     table = compare_features(off.tucker, on.tucker)
     _, middle, late = table["kept"]
     return int(late > 0.1), (
-        "With no molecular diffusion at all, there is still a late "
-        f"feature, and it holds {percent(late, 0)} "
-        f"as much product as before; T2 holds {percent(middle, 0)}. The features are early, middle "
-        "and late stages. A mechanism changes how much each holds, but is not one of them."
+        "With no molecular diffusion at all, there is still a late feature, and it holds "
+        f"{percent(late, 0)} as much product as before; T2 holds {percent(middle, 0)}. The "
+        "features are early, middle and late stages. A mechanism changes how much each holds, but "
+        "is not one of them."
     )
 
 

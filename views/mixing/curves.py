@@ -92,16 +92,6 @@ def forecast_charts(forecast: mixing.Forecast) -> list[Chart]:
     ]
 
 
-def factor_charts(result: Result) -> list[Chart]:
-    w, *spatial = result.fit.tucker.factors
-    charts = [Chart("Temporal factor W", "time t", "W", feature_series(result.subject.times, w))]
-    for name, axis, factor in zip("HV", "xy", spatial, strict=True):
-        shades = np.linspace(40, 235, factor.shape[1]).astype(int)
-        columns = factor.T[np.argsort(factor.argmax(axis=0))]
-        places = result.subject.array[axis].to_numpy()
-        series = [
-            Series("", places, column, palette.HEAT[shade])
-            for column, shade in zip(columns, shades, strict=True)
-        ]
-        charts.append(Chart(f"Spatial factor {name}", axis, name, series, legend=False))
-    return charts
+def factor_chart(result: Result) -> Chart:
+    series = feature_series(result.subject.times, result.fit.tucker.factors[0])
+    return Chart("Temporal factor W", "time t", "W", series)

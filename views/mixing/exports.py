@@ -10,7 +10,7 @@ from regimescope.data.mixing_files import model_dataset, write_features, write_r
 from regimescope.views.mixing import curves, steps
 from regimescope.views.mixing.recipes import mixing_recipe
 from regimescope.views.mixing.result import Result
-from regimescope.views.share import Write, maps_writer
+from regimescope.views.share import File, Write, figure_files, maps_writer
 
 if TYPE_CHECKING:
     from regimescope.views.mixing.mixing_page import MixingPage
@@ -41,21 +41,14 @@ def _report(result: Result, frame: int, path: Path, progress: Progress) -> None:
     mixing_report(result, search, frame).save(path, mixing_recipe(result).command)
 
 
-def mixing_files(page: "MixingPage") -> list[tuple[str, str, Callable[[], Write | None]]]:
+def mixing_files(page: "MixingPage") -> list[File]:
     def finished(write: Callable[..., None]) -> Callable[[], Write | None]:
         return lambda: partial(write, page.result, page.player.frame) if page.result else None
 
-    figures: dict[str, Callable[[], Write | None]] = {
-        "Fields": partial(maps_writer, page.fields, 1),
-        "Features": partial(maps_writer, page.features, 1),
-        "Curves": finished(_curves),
-    }
     return [
-        *(
-            (f"{title} as {kind.upper()}", f"{title.lower()}.{kind}", writer)
-            for title, writer in figures.items()
-            for kind in ("png", "svg")
-        ),
+        *figure_files("Fields", "fields", partial(maps_writer, page.fields)),
+        *figure_files("Features", "features", partial(maps_writer, page.features)),
+        *figure_files("Curves", "curves", finished(_curves)),
         ("Compressed model", "features.nc", finished(_features)),
         ("Whole tensor", "run.nc", finished(_tensor)),
         ("Report", "report.html", finished(_report)),

@@ -4,24 +4,24 @@ from dataclasses import replace
 
 import panel as pn
 
-from regimescope.analysis.mixing import Parameters, compare_features
+from regimescope.analysis.mixing import Parameters
 from regimescope.analysis.progress import Progress
 from regimescope.data.errors import InputError
 from regimescope.views import links, markup, panes
-from regimescope.views.chart_view import chart_row
-from regimescope.views.maps import SquareMaps
+from regimescope.views.chart_view import ChartView
+from regimescope.views.maps import Maps
 from regimescope.views.mixing import curves, scoring, sheets, steps
 from regimescope.views.mixing.mixing_sidebar import mixing_sidebar
 from regimescope.views.mixing.mixing_tabs import tab_makers
 from regimescope.views.mixing.player import Player
 from regimescope.views.mixing.result import Result
-from regimescope.views.mixing.scoring import owed_html
-from regimescope.views.mixing.state import MixingState
+from regimescope.views.mixing.state import LOOKS, MixingState
+from regimescope.views.strip import AXIS, GAP
 from regimescope.views.tabs import Tabs
 from regimescope.views.visit import Visit
 
-SIDE = "max(150px, 50vh - 230px - var(--lesson) / 2)"
-BESIDE = 220
+SIDE = "max(150px, 50vh - 222px - var(--lesson) / 2)"
+NARROWEST = 170  # px for a map and its gap; below that, the curves go under the maps
 
 
 class MixingPage:
@@ -33,30 +33,39 @@ class MixingPage:
         self._active = False
         self._finished: dict | None = None
         self._headline, self._legend = panes.html(height=28), panes.html(min_height=20)
-        self._scores, self._owed = panes.html(css_classes=["stacked"]), panes.html()
+        self._scores, self._owed = panes.html(height=54), panes.html()
         self.player = Player(self._paint, lambda moment: self.state.param.update(moment=moment))
-        self.fields, self.features = (SquareMaps(visit.jobs, 3, SIDE, BESIDE) for _ in range(2))
-        self._charts, charts = chart_row(len(curves.STATISTICS), 250)
+        self.fields, self.features = (
+            Maps(visit.jobs, 3, SIDE, zoom=self.state, aspect=1) for _ in range(2)
+        )
+        self._charts = [ChartView(f"calc({SIDE} + 88px)", "300px") for _ in curves.STATISTICS]
         self.tabs = Tabs(self.state.param.tab, tab_makers(self))
         self.sidebar = mixing_sidebar(self)
-        beside = pn.Column(self._scores, self._owed, width=BESIDE)
-        maps = pn.Column(
-            self.fields.view,
-            self.features.view,
-            self._legend,
-            sizing_mode="stretch_width",
-            styles={"min-width": "0"},
+        self._maps = panes.column(self.fields.view, self.features.view, self._legend)
+        self._make_room(3)
+        charts = panes.row(
+            *(chart.view for chart in self._charts),
+            styles={"flex": "1 1 300px", "flex-wrap": "wrap", "align-content": "start"},
+            margin=(0, 0, 0, 8),
         )
-        self.main = pn.Column(
+        self.main = panes.column(
             self._headline,
             self.player.view,
-            pn.Row(maps, beside, sizing_mode="stretch_width"),
-            charts,
+            panes.row(self._maps, charts, styles={"flex-wrap": "wrap"}),
+            self._owed,
+            self._scores,
             self.tabs.view,
-            sizing_mode="stretch_width",
         )
+        self.state.param.watch(lambda _: self._paint(), "peaks")
         self.state.param.watch(self._changed, list(self._asked))
         self.state.param.watch(self._seek, "moment")
+
+    def _make_room(self, count: int) -> None:
+        self._maps.styles = {
+            "flex": f"100 1 {count * NARROWEST + AXIS}px",
+            "max-width": f"calc({count} * ({SIDE} + {GAP}px) + {AXIS}px)",
+            "min-width": "0",
+        }
 
     def activate(self, active: bool) -> None:
         was, self._active = self._active, active
@@ -68,7 +77,7 @@ class MixingPage:
     @property
     def _asked(self) -> dict:
         """The settings that the result depends on."""
-        return {k: v for k, v in links.values(self.state).items() if k not in ("moment", "tab")}
+        return {k: v for k, v in links.values(self.state).items() if k not in LOOKS}
 
     def _changed(self, *_: object) -> None:
         self.visit.notify("")
@@ -115,10 +124,8 @@ class MixingPage:
             self._show(result)
 
         def show_quick(first: Result) -> None:
-            step, before = (
-                "Fitting from more starts" if ranks[0] else "Searching for k",
-                self.result,
-            )
+            step = "Fitting from more starts" if ranks[0] else "Searching for k"
+            before = self.result
             self._finished = None
             jobs.start(
                 "mixing", lambda progress: thorough(first, _as(step, progress)), show_thorough, step
@@ -141,21 +148,13 @@ class MixingPage:
         self.result, subject = None, result.subject
         self.player.load(subject.times, self.state.moment)
         self.result = result
-        how = (
-            "given"
-            if result.ranks[0]
-            else "chosen by the search"
-            if result.thorough
-            else "a first guess, from one start"
-        )
+        automatic = "chosen by the search" if result.thorough else "a first guess, from one start"
+        how = "given" if result.ranks[0] else automatic
         remark = " ".join([f"k = {result.fit.k}, {how}.", *subject.data.notes])
         self._headline.object = markup.headline(subject.name, remark)
         self._scores.object = markup.scores(scoring.score_items(result))
-        self._owed.object = (
-            owed_html(compare_features(result.fit.tucker, result.complete.tucker))
-            if result.complete
-            else ""
-        )
+        self._owed.object = markup.scores(scoring.owed_items(result))
+        self._make_room(max(result.fit.k, 4 if result.galerkin else 3))
         for maps in (self.fields, self.features):
             maps.show(
                 subject.plane,
@@ -177,7 +176,7 @@ class MixingPage:
             return
         frame = self.player.frame
         self.fields.paint_all(sheets.field_sheets(result, frame))
-        self.features.paint_all(sheets.feature_sheets(result, frame))
+        self.features.paint_all(sheets.feature_sheets(result, None if self.state.peaks else frame))
         for view in self._charts:
             view.mark(float(result.subject.times[frame]))
 

@@ -35,14 +35,13 @@ def _advanced(page: "MixingPage") -> list:
 def mixing_sidebar(page: "MixingPage") -> pn.Column:
     visit, p = page.visit, page.state.param
     data = Choice.of(pn.widgets.Select, p.tensor)
-    physics = pn.Column(
+    physics = panes.column(
         controls.select(p.solver),
         *(controls.log_slider(p[name], throttled=True) for name in ("v0", "anisotropy", "dm")),
         controls.slider(p.kappa, throttled=True, format="0[.]00"),
         controls.section("Mechanisms"),
         controls.checkbox(p.transverse),
         controls.checkbox(p.molecular),
-        sizing_mode="stretch_width",
     )
 
     def follow(*_: object) -> None:
@@ -55,19 +54,18 @@ def mixing_sidebar(page: "MixingPage") -> pn.Column:
     visit.param.watch(follow, "sources")
     p.watch(follow, "tensor")
     follow()
-    hint = (
-        "A three-way .npy or netCDF array, time first, up to "
-        f"{CAP_TEXT}. It is deleted when you leave."
-    )
-    return pn.Column(
+    hint = f"A three-way .npy or netCDF array, time first, up to {CAP_TEXT}. "
+    hint += "It is deleted when you leave."
+    return panes.column(
         data.widget,
         physics,
+        controls.section("Features"),
         controls.select(p.k),
+        controls.checkbox(p.peaks),
         pn.Spacer(height=6),
         controls.fold(
             "Open your own tensor",
             lambda: [visit.array_dropper("tensor", receive), panes.html(markup.note(hint))],
         ),
         controls.fold("Advanced", lambda: _advanced(page)),
-        sizing_mode="stretch_width",
     )

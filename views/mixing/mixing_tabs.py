@@ -4,18 +4,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-import panel as pn
-
 from regimescope.analysis import mixing
 from regimescope.views import markup, panes, typeset
 from regimescope.views.chart_view import chart_row
-from regimescope.views.maps import SquareMaps
+from regimescope.views.maps import Maps
 from regimescope.views.mixing import curves, exports, recipes, scoring, sheets, steps
 from regimescope.views.mixing.result import Result
 from regimescope.views.mixing.state import TABS
 from regimescope.views.planes import Raster
 from regimescope.views.share import ShareTab
-from regimescope.views.tabs import Tab
+from regimescope.views.tabs import ResultTab, Tab
 
 if TYPE_CHECKING:
     from regimescope.views.mixing.mixing_page import MixingPage
@@ -24,31 +22,16 @@ FLOW_POINTS = 601
 SIMULATIONS_ONLY = "This needs the simulation, so it is not available for a tensor from a file."
 
 
-class MixingTab:
-    """A sentence over some charts, rebuilt when the page's result changes."""
+class MixingTab(ResultTab[Result]):
+    """A sentence over a row of `charts` charts."""
 
     charts = 0
 
     def __init__(self, page: "MixingPage") -> None:
-        self.page, self.jobs = page, page.visit.jobs
+        super().__init__(page.visit.jobs, lambda: page.result)
         self.words = panes.html(min_height=26)
         self._views, self.row = chart_row(self.charts)
-        self.view = pn.Column(self.words, self.row, sizing_mode="stretch_width")
-        self._built: Result | None = None
-
-    def refresh(self) -> None:
-        if (result := self.page.result) and result is not self._built:
-            self._built = result
-            self.jobs.drop(type(self).__name__)
-            self.build(result)
-
-    def build(self, result: Result) -> None:
-        raise NotImplementedError
-
-    def later(self, work: Callable, show: Callable, step: str) -> None:
-        self.jobs.start(
-            type(self).__name__, work, show, step, partial(setattr, self, "_built", None)
-        )
+        self.view.extend([self.words, self.row])
 
     def say(self, sentence: str, charts: list | None = None) -> None:
         self.words.object = markup.note(sentence)
@@ -73,9 +56,9 @@ class RankTab(MixingTab):
         self.say("The evidence appears when the search for k has finished.")
         if result.thorough:
             self.later(
+                "Searching for k",
                 lambda progress: steps.searched(result.origin, result.seed, progress=progress),
                 show,
-                "Searching for k",
             )
 
 
@@ -84,7 +67,7 @@ class ForecastTab(MixingTab):
 
     def __init__(self, page: "MixingPage") -> None:
         super().__init__(page)
-        self._maps = SquareMaps(self.jobs, 3, "220px")
+        self._maps = Maps(self.jobs, 3, "260px", aspect=1)
         self.view.append(self._maps.view)
 
     def build(self, result: Result) -> None:
@@ -114,20 +97,20 @@ class ForecastTab(MixingTab):
         self.say("The forecast follows the final fit." if result.subject.run else SIMULATIONS_ONLY)
         if result.subject.run and result.thorough:
             self.later(
+                "Forecasting",
                 lambda progress: steps.forecast(
                     result.origin, result.ranks, result.seed, progress=progress
                 ),
                 show,
-                "Forecasting",
             )
 
 
 class FlowTab(MixingTab):
     def __init__(self, page: "MixingPage") -> None:
         super().__init__(page)
-        self._maps, self._legend = SquareMaps(self.jobs, 4, "280px"), panes.html()
+        self._maps, self._legend = Maps(self.jobs, 4, "280px", aspect=1), panes.html()
         self._plane = Raster((FLOW_POINTS, FLOW_POINTS), (0, 1), (0, 1))
-        self.row.append(pn.Column(self._maps.view, self._legend, sizing_mode="stretch_width"))
+        self.row.append(panes.column(self._maps.view, self._legend))
 
     def build(self, result: Result) -> None:
         if (run := result.subject.run) is None:
@@ -143,17 +126,25 @@ class FlowTab(MixingTab):
             self._maps.paint_all(sheets.flow_sheets(flow))
             self._legend.object = self._maps.legend()
 
-        self.later(lambda _: mixing.flow_fields(run.parameters, FLOW_POINTS), show, "Drawing")
+        self.later("Drawing", lambda _: mixing.flow_fields(run.parameters, FLOW_POINTS), show)
 
 
 class FactorsTab(MixingTab):
-    charts = 3
+    charts = 1
+
+    def __init__(self, page: "MixingPage") -> None:
+        super().__init__(page)
+        self._maps = [Maps(self.jobs, 1, "232px", aspect=1) for _ in "HV"]
+        self.row.extend(maps.view for maps in self._maps)
 
     def build(self, result: Result) -> None:
         self.say(
             "The model is the core multiplied by these three factors. Each column peaks at 1.",
-            curves.factor_charts(result),
+            [curves.factor_chart(result)],
         )
+        for maps, (plane, sheet) in zip(self._maps, sheets.factor_sheets(result), strict=True):
+            maps.show(plane)
+            maps.paint(0, sheet)
 
 
 def tab_makers(page: "MixingPage") -> dict[str, Callable[[], Tab]]:

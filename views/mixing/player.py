@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import panel as pn
 
+from regimescope.views import panes
 from regimescope.views.controls import time_formatter
 
 # The browser keeps the time, so that a slow server skips frames and never falls behind.
@@ -37,7 +38,7 @@ class Player:
         self._play.param.watch(self._toggled, "value")
         self._slider.param.watch(lambda _: moved(), "value")
         self._slider.param.watch(self._settle, "value_throttled")
-        self.view = pn.Row(self._play, self._slider, sizing_mode="stretch_width")
+        self.view = panes.row(self._play, self._slider)
 
     @property
     def frame(self) -> int:

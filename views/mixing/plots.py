@@ -13,13 +13,13 @@ def _result(run: Run, fit: Fit) -> Result:
 def fields_figure(run: Run, fit: Fit, frame: int = -1) -> Figure:
     """The product, its reconstruction and the residual at one frame."""
     result = _result(run, fit)
-    return maps_figure(result.subject.plane, sheets.field_sheets(result, frame), tall=1)
+    return maps_figure(result.subject.plane, sheets.field_sheets(result, frame))
 
 
 def features_figure(run: Run, fit: Fit, frame: int = -1) -> Figure:
     """T1…Tk at one frame."""
     result = _result(run, fit)
-    return maps_figure(result.subject.plane, sheets.feature_sheets(result, frame), tall=1)
+    return maps_figure(result.subject.plane, sheets.feature_sheets(result, frame))
 
 
 def curves_figure(run: Run, fit: Fit) -> Figure:

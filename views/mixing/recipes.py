@@ -37,15 +37,11 @@ def mixing_recipe(result: Result) -> Recipe:
     options: dict[str, object] = {"seed": result.seed} if result.seed else {}
     if any(result.ranks):
         options["rank"] = result.fit.rank if any(spatial) else k
-        lines.append(
-            f"result = mixing.fit(tensor, {as_arguments(options)}, "
-            f"restarts={len(result.fit.restarts)})"
-        )
+        arguments = as_arguments(options | {"restarts": len(result.fit.restarts)})
+        lines.append(f"result = mixing.fit(tensor, {arguments})")
     else:
-        lines.append(
-            "result = "
-            f"mixing.search({', '.join(filter(None, ['tensor', as_arguments(options)]))}).best"
-        )
+        seed = f", seed={result.seed}" if result.seed else ""
+        lines.append(f"result = mixing.search(tensor{seed}).best")
     if result.invariants:
         lines.append(f"invariants = mixing.fit_invariants(run, result.rank, seed={result.seed})")
     return Recipe(["ntfk", file, *as_options(options), "--out", "features.nc"], lines, before)

@@ -45,7 +45,7 @@ def _methods(result: Result) -> str:
 def mixing_report(result: Result, search: Search, frame: int) -> Report:
     subject = result.subject
     fields, features = (
-        maps_figure(subject.plane, make(result, frame), tall=1)
+        maps_figure(subject.plane, make(result, frame))
         for make in (sheets.field_sheets, sheets.feature_sheets)
     )
     charts = charts_figure([curves.feature_chart(result, name) for name in curves.STATISTICS])

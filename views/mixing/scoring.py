@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from regimescope.analysis import mixing
-from regimescope.views import markup, typeset
+from regimescope.views import typeset
 from regimescope.views.mixing.result import Result
 from regimescope.views.typeset import ABSENT, number, percent
 
@@ -56,12 +56,17 @@ def evidence_table(evidence: Sequence[mixing.Evidence]) -> pd.DataFrame:
     ).rename_axis("k")
 
 
-def owed_html(table: pd.DataFrame) -> str:
-    shown = table.assign(
-        kept=table["kept"].map(typeset.percent), cosine=table["cosine"].map(typeset.score)
-    )
-    note = (
-        "Of each feature's product: the share kept without the "
-        "mechanism, and how alike its curve stays."
-    )
-    return markup.table(shown) + markup.note(note)
+def owed_items(result: Result) -> list[tuple[str, str, str]]:
+    """What is left of each feature once a mechanism is switched off; nothing, if none is."""
+    if result.complete is None:
+        return []
+    table = mixing.compare_features(result.fit.tucker, result.complete.tucker)
+    return [
+        (
+            f"of {name} is left",
+            percent(kept, 0),
+            f"The product in {name}, as a share of that with every mechanism on. The two curves "
+            f"have a cosine of {typeset.score(cosine)}.",
+        )
+        for name, kept, cosine in table.itertuples()
+    ]

@@ -1,6 +1,8 @@
 """The maps of a tensor and its features, for the screen and for paper alike."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from regimescope.analysis import mixing
 from regimescope.views import paint, palette, typeset
 from regimescope.views.mixing.result import Result, Subject
 from regimescope.views.paint import Layer, Sheet
+from regimescope.views.planes import Raster
 
 RESIDUAL = 0.3  # the residual's scale, as a share of the data's
 STREAMLINES = 5  # between the centre of a vortex and its edge
@@ -58,19 +61,36 @@ def field_sheets(result: Result, frame: int) -> list[Sheet]:
     return sheets + ([_galerkin(result.galerkin, frame, subject)] if result.galerkin else [])
 
 
-def feature_sheets(result: Result, frame: int) -> list[Sheet]:
-    tucker, subject = result.fit.tucker, result.subject
-    frames = (
-        result.invariants.feature_frames(frame)
-        if result.invariants
-        else mixing.feature_frames(tucker, frame)
-    )
-    curves = result.invariants.mean_curves if result.invariants else tucker.factors[0]
-    peaks = subject.times[curves.argmax(axis=0)]
-    return [
-        concentration(f"T{p + 1}", f"peaks at t = {typeset.number(peak)}", field, subject)
-        for p, (field, peak) in enumerate(zip(frames, peaks, strict=True))
-    ]
+def feature_sheets(result: Result, frame: int | None) -> list[Sheet]:
+    """T1…Tk at one frame, where they add up to the model; or with None, each at its own peak."""
+    tucker, subject, route = result.fit.tucker, result.subject, result.invariants
+    at = route.feature_frames if route else partial(mixing.feature_frames, tucker)
+    peaks = (route.mean_curves if route else tucker.factors[0]).argmax(axis=0)
+    fields = [at(peak)[p] for p, peak in enumerate(peaks)] if frame is None else at(frame)
+    sheets = []
+    for p, (field, peak) in enumerate(zip(fields, peaks, strict=True)):
+        peak_time = typeset.number(subject.times[peak])
+        if frame is None:
+            remark = f"at its peak, t = {peak_time}"
+        else:
+            remark = f"t = {typeset.number(subject.times[frame])} (peak: {peak_time})"
+        sheet = concentration(f"T{p + 1}", remark, field, subject)
+        sheets.append(replace(sheet, swatch=palette.feature_colour(p)))
+    return sheets
+
+
+def factor_sheets(result: Result) -> Iterator[tuple[Raster, Sheet]]:
+    """H and V as pictures, with their columns in the order of where they peak."""
+    _, *spatial = result.fit.tucker.factors
+    for name, axis, factor in zip("HV", "xy", spatial, strict=True):
+        ordered = factor[:, np.argsort(factor.argmax(axis=0))]
+        across, columns = result.subject.plane.home[axis], (0.5, factor.shape[1] + 0.5)
+        yield (
+            Raster(factor.shape, across, columns, (axis, "column")),
+            paint.scale_sheet(
+                f"Spatial factor {name}", "from 0 (pale) to 1", ordered.ravel(), palette.PALE, 0, 1
+            ),
+        )
 
 
 def flow_sheets(flow: mixing.Flow) -> list[Sheet]:

@@ -8,6 +8,7 @@ from regimescope.analysis.mixing import Parameters
 from regimescope.analysis.mixing.parameters import LIMITS
 from regimescope.analysis.mixing.ranks import MAX_K
 from regimescope.views.links import defaults
+from regimescope.views.zoom import Zoom
 
 TITLES = {
     "v0": "Perturbation v₀",
@@ -20,6 +21,8 @@ TITLES = {
 }
 SOLVERS = {"Accurate (converged)": "accurate", "The paper's (81×81)": "paper"}
 TABS = ("Rank choice", "Forecast", "Flow and dispersion", "Factors", "Export")
+LOOKS = ("moment", "peaks", "tab", "x_range", "y_range")
+"""The settings that change what is shown of a result, and not the result."""
 
 
 def _physical(name: str, **options: object) -> param.Number:
@@ -32,7 +35,7 @@ def _moles(species: str) -> param.Number:
     return param.Number(1.0, bounds=(0.01, 100), step=1, label=f"Moles of {species}")
 
 
-class MixingState(param.Parameterized):
+class MixingState(Zoom):
     tensor = param.String(label="Data", doc="A source; empty for the simulation.")
     v0 = _physical("v0", softbounds=(1e-4, 1), step=0.25)
     anisotropy = _physical("anisotropy", softbounds=(1, 1e4), step=0.25)
@@ -54,6 +57,7 @@ class MixingState(param.Parameterized):
     n = param.Integer(0, bounds=(0, 500), label="Rank in y (0: automatic)")
     invariants = param.Boolean(label="Factorise the invariants, as the paper does")
     seed = param.Integer(0, bounds=(0, 9999), label="Seed")
+    peaks = param.Boolean(label="Map each feature at its own peak")
     moment = param.Number(0.3, bounds=(0, 1), doc="The frame on show, as a share of the run.")
     tab = param.Selector(objects=list(TABS), label="Details")
 

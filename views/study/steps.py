@@ -49,7 +49,6 @@ class Varied:
                 f"{statistic} of product C",
                 feature_series(result["time"], curve),
                 ylim=limits,
-                legend=False,
             )
             for case, result, curve in zip(self.cases, self.results, curves, strict=True)
         ]
