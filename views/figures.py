@@ -1,5 +1,6 @@
 """Figures for paper: Matplotlib, with vector text and axes. They display in a notebook too."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from io import BytesIO
@@ -99,7 +100,8 @@ def maps_figure(plane: Plane, sheets: Sequence[Sheet], view: Viewport | None = N
     row = figure.subplots(1, len(sheets), sharey=True, squeeze=False)[0]
     for letter, axes, sheet in zip(ascii_lowercase, row, sheets, strict=False):
         _picture(axes, sheet, view, pixels)
-        title = f"({letter}) {sheet.title}" + f"\n{sheet.remark}" * any(s.remark for s in sheets)
+        remark = textwrap.fill(sheet.remark, round(17 * inches))  # about that many letters fit
+        title = f"({letter}) {sheet.title}" + f"\n{remark}" * any(s.remark for s in sheets)
         _label(axes, title, plane.labels[0], plane.labels[1] * (axes is row[0]))
         if sheet.limits:
             scale = ScalarMappable(Normalize(*sheet.limits), ListedColormap(sheet.layer.colours))
@@ -145,7 +147,8 @@ def charts_figure(charts: Sequence[Chart], columns: int = 2) -> Figure:
             axes.axvline(chart.mark, color="grey", ls=":", lw=0.8)
         axes.set(xscale="log" if chart.logx else "linear")
         axes.set_ylim(*(None if np.isnan(limit) else limit for limit in chart.ylim))
-        _label(axes, chart.title, chart.xlabel, chart.ylabel)
+        letter = f"({ascii_lowercase[number - 1]}) " if charts[1:] else ""
+        _label(axes, letter + chart.title, chart.xlabel, chart.ylabel)
         if len(chart.series) > 1:
             _as_text(axes.legend(frameon=False, fontsize=8))
     return figure

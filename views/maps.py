@@ -65,7 +65,8 @@ class Maps:
         new = [Picture(self._x, self._y, self._tools) for _ in range(len(self.pictures), count)]
         for picture in new:
             self._gestures.wire(picture.figure)
-            picture.figure.xaxis.axis_label = self.plane.labels[0] if self.plane else None
+            if self.plane:
+                picture.label(self.plane)
         if new:
             self.pictures += new
             self._strip.add([picture.figure for picture in new])
@@ -92,7 +93,7 @@ class Maps:
         self.plane, self._pixels, self._selection = plane, None, selection
         for picture in self.pictures:
             picture.sheet = None
-            picture.figure.xaxis.axis_label = plane.labels[0]
+            picture.label(plane)
         if kept:
             self._look(self._wanted)
             return

@@ -6,7 +6,7 @@ from bokeh.plotting import figure
 
 from regimescope.views.controls import tick_formatter
 from regimescope.views.paint import CLEAR, FADED, Sheet, isolines
-from regimescope.views.planes import Viewport
+from regimescope.views.planes import Plane, Viewport
 
 
 class Picture:
@@ -27,12 +27,15 @@ class Picture:
         self.figure.toolbar_location = None
         self.figure.grid.visible = False
         self.figure.axis.formatter = tick_formatter()
-        self.figure.xaxis.ticker.desired_num_ticks = 3
         self.source = models.ColumnDataSource({key: [] for key in ("image", "x", "y", "dw", "dh")})
         self.mapper = models.LinearColorMapper(["#000000"], low=-0.5, high=255.5)
         self.figure.image(source=self.source, color_mapper=self.mapper)
         self.lines = models.ColumnDataSource({"x": [], "y": []})
         self.figure.line(source=self.lines, color="#111111", width=1.2)
+
+    def label(self, plane: Plane) -> None:
+        self.figure.xaxis.axis_label = plane.labels[0]
+        self.figure.xaxis.ticker.desired_num_ticks = 3 if plane.aspect == 1 else 4
 
     def _gather(self, use: str, values: np.ndarray, pixels: np.ndarray) -> np.ndarray:
         """The values at the pixels. They are kept, since a slider changes only their colours."""

@@ -27,7 +27,7 @@ class Dropper(pn.widgets.FileDropper):
             chunk_size=4 * 10**6,
             previews=[],
             sizing_mode="stretch_width",
-            height=76,
+            height=84,
             margin=(2, 10),
         )
         self._new_folder, self._received, self._refused = new_folder, received, refused

@@ -2,8 +2,8 @@
 
 import os
 import threading
-from concurrent.futures import BrokenExecutor, Executor
-from contextlib import suppress
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Executor, Future
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -35,18 +35,21 @@ def _load() -> None:
     import_module("regimescope.analysis.flame.backprop")
 
 
+def _submit(work: Callable, *arguments: Any) -> Future:
+    """If the process has died, as when memory ran out, this starts another."""
+    with _lock:
+        try:
+            return _pool().submit(work, *arguments)
+        except BrokenExecutor:
+            _pool.cache_clear()
+            return _pool().submit(work, *arguments)
+
+
 def start_trainer() -> None:
     """Have TensorFlow load while other work goes on. Training needs no call of this."""
-    with _lock, suppress(BrokenExecutor):
-        _pool().submit(_load)
+    _submit(_load)
 
 
 def descend_elsewhere(*arguments: Any) -> list:
-    """`backprop.descend` in that process. If the process has died, the next call starts another."""
-    try:
-        with _lock:
-            future = _pool().submit(_descend, *arguments)
-        return future.result()
-    except BrokenExecutor:
-        _pool.cache_clear()
-        raise
+    """`backprop.descend` in that process."""
+    return _submit(_descend, *arguments).result()

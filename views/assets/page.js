@@ -41,9 +41,10 @@ addEventListener("keydown", event => {
   }
 });
 
+const linked = new URLSearchParams(location.search).get("theme");
+if (linked === "dark" || linked === "light") localStorage.setItem("theme", linked);
 const preferred = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-document.documentElement.dataset.theme =
-  new URLSearchParams(location.search).get("theme") ?? localStorage.getItem("theme") ?? preferred;
+document.documentElement.dataset.theme = localStorage.getItem("theme") ?? preferred;
 
 function toggleTheme() {
   const page = document.documentElement.dataset;

@@ -41,7 +41,7 @@ def network_sheet(classifier: Classifier, inputs: tuple[str, ...], predicted: np
 
 def confidence_sheet(inputs: tuple[str, ...], predicted: np.ndarray) -> Sheet:
     remark = f"from {typeset.scalars(inputs)}"
-    return paint.scale_sheet("Confidence", remark, predicted[1], palette.SEQUENTIAL, 0.5, 1)
+    return paint.scale_sheet("Confidence", remark, predicted[1], palette.PALE[::-1], 0.5, 1)
 
 
 def marked(sheet: Sheet, rows: np.ndarray, meaning: str) -> Sheet:

@@ -64,10 +64,11 @@ def _scaling(progress: Progress) -> Answer:
     counts = confusion(scaled.sample_labels, raw.sample_labels, len(scaled.names))
     air, fuel = (counts[scaled.names.index(name)] for name in ("air", "fuel"))
     same = agreement(scaled.sample_labels, raw.sample_labels)
+    rest = raw.space.components.variance[1:].sum()
     right = 0 if same > 0.99 else 1 if fuel.argmax() == air.argmax() else 2
     return right, (
-        f"Unscaled, one component holds {percent(raw.space.components.variance[0], 4)} of the "
-        "variance: temperature, whose numbers are the largest. The clusters become bands of "
+        f"Unscaled, one component holds all but {number(rest, 1)} of the variance: temperature, "
+        "whose numbers are the largest. The clusters become bands of "
         f"temperature, so {percent(fuel[air.argmax()] / fuel.sum(), 0)} of the fuel cells join the "
         f"air, and only {percent(same, 0)} of all cells stay together as before."
     )
@@ -127,7 +128,7 @@ def _stages(progress: Progress) -> Answer:
 
 def _rank(progress: Progress) -> Answer:
     search = mixing.searched(Parameters(), 0, progress=progress)
-    errors = ", ".join(percent(one.error, 0) for one in search.evidence)
+    errors = ", ".join(percent(one.error) for one in search.evidence)
     return int(np.searchsorted([2, 4], search.k)), (
         f"For k = 1 to {len(search.evidence)} the error is {errors}: it never stops falling, so it "
         f"cannot choose alone. {search.reason} The Rank choice tab shows the evidence."

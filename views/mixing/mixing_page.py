@@ -21,7 +21,7 @@ from regimescope.views.tabs import Tabs
 from regimescope.views.visit import Visit
 
 SIDE = "max(150px, 50vh - 222px - var(--lesson) / 2)"
-NARROWEST = 170  # px for a map and its gap; below that, the curves go under the maps
+NARROWEST = 140  # px for a map and its gap; below that, the curves go under the maps
 
 
 class MixingPage:
@@ -33,7 +33,7 @@ class MixingPage:
         self._active = False
         self._finished: dict | None = None
         self._headline, self._legend = panes.html(height=28), panes.html(min_height=20)
-        self._scores, self._owed = panes.html(height=54), panes.html()
+        self._scores, self._owed = panes.html(height=54), panes.html(height=54, visible=False)
         self.player = Player(self._paint, lambda moment: self.state.param.update(moment=moment))
         self.fields, self.features = (
             Maps(visit.jobs, 3, SIDE, zoom=self.state, aspect=1) for _ in range(2)
@@ -41,7 +41,7 @@ class MixingPage:
         self._charts = [ChartView(f"calc({SIDE} + 88px)", "300px") for _ in curves.STATISTICS]
         self.tabs = Tabs(self.state.param.tab, tab_makers(self))
         self.sidebar = mixing_sidebar(self)
-        self._maps = panes.column(self.fields.view, self.features.view, self._legend)
+        self._maps = panes.column(self.fields.view, self.features.view)
         self._make_room(3)
         charts = panes.row(
             *(chart.view for chart in self._charts),
@@ -52,8 +52,9 @@ class MixingPage:
             self._headline,
             self.player.view,
             panes.row(self._maps, charts, styles={"flex-wrap": "wrap"}),
-            self._owed,
+            self._legend,
             self._scores,
+            self._owed,
             self.tabs.view,
         )
         self.state.param.watch(lambda _: self._paint(), "peaks")
@@ -126,7 +127,7 @@ class MixingPage:
         def show_quick(first: Result) -> None:
             step = "Fitting from more starts" if ranks[0] else "Searching for k"
             before = self.result
-            self._finished = None
+            self._finished, self._owed.visible = None, complete is not None
             jobs.start(
                 "mixing", lambda progress: thorough(first, _as(step, progress)), show_thorough, step
             )

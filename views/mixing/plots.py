@@ -16,8 +16,8 @@ def fields_figure(run: Run, fit: Fit, frame: int = -1) -> Figure:
     return maps_figure(result.subject.plane, sheets.field_sheets(result, frame))
 
 
-def features_figure(run: Run, fit: Fit, frame: int = -1) -> Figure:
-    """T1…Tk at one frame."""
+def features_figure(run: Run, fit: Fit, frame: int | None = -1) -> Figure:
+    """T1…Tk at one frame; or with None, each at its own peak."""
     result = _result(run, fit)
     return maps_figure(result.subject.plane, sheets.feature_sheets(result, frame))
 

@@ -44,10 +44,8 @@ def _methods(result: Result) -> str:
 
 def mixing_report(result: Result, search: Search, frame: int) -> Report:
     subject = result.subject
-    fields, features = (
-        maps_figure(subject.plane, make(result, frame))
-        for make in (sheets.field_sheets, sheets.feature_sheets)
-    )
+    fields = maps_figure(subject.plane, sheets.field_sheets(result, frame))
+    features = maps_figure(subject.plane, sheets.feature_sheets(result, None))
     charts = charts_figure([curves.feature_chart(result, name) for name in curves.STATISTICS])
     sections = {
         "The fit": markup.scores(scoring.score_items(result))

@@ -63,7 +63,7 @@ def owed_items(result: Result) -> list[tuple[str, str, str]]:
     table = mixing.compare_features(result.fit.tucker, result.complete.tucker)
     return [
         (
-            f"of {name} is left",
+            f"of {name} is left with that switched off",
             percent(kept, 0),
             f"The product in {name}, as a share of that with every mechanism on. The two curves "
             f"have a cosine of {typeset.score(cosine)}.",

@@ -22,8 +22,8 @@ from regimescope.views.planes import padded
 RESULTS = {
     "Final yield": lambda summary: summary["final_yield"],
     "Number of features k": lambda summary: summary["k"],
-    "Time of T1": lambda summary: summary["centre_time"].isel(feature=0),
-    "Time of the last feature": lambda summary: summary["centre_time"].max("feature"),
+    "Mean time of T1": lambda summary: summary["centre_time"].isel(feature=0),
+    "Mean time of the last feature": lambda summary: summary["centre_time"].max("feature"),
     "Reconstruction error": lambda summary: summary["error"],
 }
 
@@ -66,7 +66,11 @@ def _plot(cases: pd.DataFrame, name: str) -> Any:
     plot = hv.renderer("bokeh").instance(mode="server").get_plot(both, doc=Document()).state
     plot.output_backend = "canvas"  # a browser has only a few WebGL contexts
     plot.toolbar.update(active_drag=None, active_scroll=None)
-    plot.update(min_border_bottom=76, html_attributes={"role": "img", "aria-label": title_of(name)})
+    plot.update(
+        min_border_left=52,
+        min_border_bottom=76,
+        html_attributes={"role": "img", "aria-label": title_of(name)},
+    )
     return plot
 
 
