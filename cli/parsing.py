@@ -1,5 +1,6 @@
 """Reading the values of options: lists, and pairs written KEY=VALUE."""
 
+from collections.abc import Callable
 from typing import Any
 
 from regimescope.data.errors import InputError
@@ -18,11 +19,11 @@ def names(text: str | None) -> list[str] | None:
     return None if text is None else text.split(",")
 
 
-def pairs(texts: list[str] | None, example: str) -> dict[str, str]:
-    """The values of a repeated option such as --column tgas=T. A key may itself hold a =."""
+def pairs(texts: list[str] | None, example: str, split: Callable = str.partition) -> dict[str, str]:
+    """The values of a repeated option such as --rename air=ambient, `split` at an equals sign."""
     found = {}
     for text in texts or ():
-        key, _, value = (part.strip() for part in text.rpartition("="))
+        key, _, value = (part.strip() for part in split(text, "="))
         if not (key and value):
             raise InputError(f"Cannot read “{text}”. Write it as in {example}.")
         found[key] = value

@@ -25,4 +25,5 @@ Columns = Annotated[
 def open_source(source: str, columns: list[str] | None = None) -> "Flame":
     from regimescope.data.sources import open_flame
 
-    return open_flame(source, pairs(columns, "--column tgas=T"))
+    # A column's own name may hold an equals sign.
+    return open_flame(source, pairs(columns, "--column tgas=T", str.rpartition))

@@ -28,3 +28,13 @@ def run_json(*arguments, **options):
     done = run(*arguments, "--json", **options)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
+
+
+def opened(name, **link):
+    """A page without a browser, where its work is done before a change returns."""
+    from regimescope.views.shell import page_class
+    from regimescope.views.visit import Visit
+
+    page = page_class(name)(Visit({}, link))
+    page.activate(True)
+    return page

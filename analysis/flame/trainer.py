@@ -51,5 +51,8 @@ def start_trainer() -> None:
 
 
 def descend_elsewhere(*arguments: Any) -> list:
-    """`backprop.descend` in that process."""
-    return _submit(_descend, *arguments).result()
+    """`backprop.descend` in that process, and once more if the process dies under it."""
+    try:
+        return _submit(_descend, *arguments).result()
+    except BrokenExecutor:
+        return _submit(_descend, *arguments).result()

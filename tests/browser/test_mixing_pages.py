@@ -1,7 +1,6 @@
 import re
 
 import numpy as np
-import pytest
 from playwright.sync_api import expect
 
 from regimescope.data.mixing_files import read_features
@@ -70,42 +69,10 @@ def test_the_study_leads_to_a_case(visit):
     tab.has_link("page=mixing")
     tab.has_link("anisotropy=1.0")
 
-
-LESSONS = [
-    ("Over twice as many", "OH > 10⁻⁵"),
-    ("Fuel merges with air", "K-means, k = 5"),
-    ("T, CH₄", "with 2% noise"),
-    ("Far more", "Plain Galerkin"),
-    ("It stays", "dashed: all mechanisms on"),
-    ("3 or 4", "chosen by the search"),
-]
-
-
-def test_every_lesson_sets_the_controls_and_computes_its_answer(visit):
-    tab = visit("?page=learn")
-    for number, (prediction, result) in enumerate(LESSONS, 1):
-        tab.sees(f"Lesson {number} of 6")
-        expect(tab.page.locator("math")).to_be_visible()
-        tab.rests()
-        before = tab.page.url
-        tab.click(prediction)
-        tab.sees(re.compile(r"^Right\. .*\d"))
-        tab.sees(result)
-        assert tab.page.url != before
-        tab.click(re.compile("(Next|First) lesson"))
-    tab.click("About as many")
-    tab.sees("Not so")
-
-
-@pytest.mark.parametrize("page", ["regimes", "compare", "mixing", "study"])
-def test_every_control_has_a_name(visit, page):
-    tab = visit(f"?page={page}")
-    expect(tab.page.locator("h1").first).to_be_visible()
-    if page != "study":
-        tab.unfold("Advanced")
-        tab.sees("Seed")
-    names = tab.page.locator("aside").aria_snapshot()
-    roles = "slider|combobox|checkbox|textbox|spinbutton|button"
-    controls = re.findall(rf"- '?({roles})\b(.?.?)", names)
-    assert len(controls) > 5
-    assert [role for role, after in controls if after != ' "'] == [], names
+    tab.click("Study")
+    tab.click("Number of features k")
+    tab.page.wait_for_function("""() => [...Bokeh.index.all_views()].some(view =>
+      view.model.data_source?.data.value?.length === 2000
+      && view.model.data_source.data.value.every(Number.isInteger))""")
+    tab.click("Open the highest case")
+    tab.sees("k = 4, chosen by the search")

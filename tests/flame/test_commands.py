@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -9,7 +10,7 @@ import pyvista
 from regimescope.analysis import flame as rs
 from regimescope.data.export import write_labels
 from regimescope.data.sources import open_flame
-from support import run, run_json, shared
+from support import ROOT, run, run_json, shared
 
 
 @pytest.fixture(scope="module")
@@ -106,3 +107,13 @@ def test_help_imports_no_heavy_library():
     output = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "regimes" in output
     assert not {"numpy", "pandas", "panel", "sklearn", "tensorflow", "numba", "dask"} & set(output)
+
+
+def test_a_report_states_its_noise_and_none_of_the_author_s_folders(tmp_path):
+    (folder := tmp_path / "private").mkdir()
+    shutil.copy(ROOT / "data/samples/hm1.nc", folder)
+    done = run("report", "./private/hm1.nc", f"--out={folder}/r.html", "--noise=0.02", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    report = (folder / "r.html").read_text("utf-8")
+    assert "noise of 2%" in report and "regimescope report hm1.nc --out r.html" in report
+    assert "private" not in report

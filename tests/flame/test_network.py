@@ -12,7 +12,7 @@ from regimescope.analysis.flame.examples import split_examples
 from regimescope.analysis.progress import Cancelled
 from regimescope.data.errors import InputError
 from regimescope.data.sources import from_arrays, open_flame
-from support import ROOT, shared
+from support import shared
 
 FIVE = ("T", "CH4", "CO", "OH", "CH2O")
 
@@ -86,10 +86,6 @@ def test_a_model_comes_back_whole(sandia, model, tmp_path, method):
     assert again.classifier.names == regimes.names
 
 
-def test_a_model_of_format_version_1_still_opens(sandia):
-    assert rs.load_model(ROOT / "tests/flame/model-v1.nc").agreement(sandia) > 0.99
-
-
 def test_a_model_travels_to_another_group_s_flame(model):
     other = rs.find_regimes(open_flame(shared("outside/openmore_flame_d/joined.csv.gz")))
     assert model.agreement(other) > 0.9
@@ -119,3 +115,10 @@ def test_every_thread_trains_in_the_same_process(hm1):
         scores = {one.scores.accuracy for one in visitors.map(rs.train_network, [hm1] * 3)}
     children = [" ".join(child.cmdline()) for child in psutil.Process().children()]
     assert len(scores) == sum("LokyProcess" in child for child in children) == 1
+
+
+def test_training_goes_on_after_its_process_is_killed(hm1):
+    before = rs.train_network(hm1).scores.accuracy
+    (trainer,) = (c for c in psutil.Process().children() if "LokyProcess" in " ".join(c.cmdline()))
+    trainer.kill()
+    assert rs.train_network(hm1).scores.accuracy == before

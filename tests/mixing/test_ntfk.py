@@ -11,6 +11,7 @@ from mixing.exact import FRAMES
 from mixing.planted import FACTORS, NOISES, planted
 from sklearn.metrics import silhouette_samples
 from tensorly.decomposition import non_negative_tucker_hals
+from tensorly.tucker_tensor import TuckerTensor
 
 from regimescope.analysis import mixing
 from regimescope.analysis.mixing import fit, prepare, reconstruction, search
@@ -206,3 +207,10 @@ def test_threads_get_the_same_fit():
     with ThreadPoolExecutor(4) as pool:
         for result in pool.map(fit, [data] * 4):
             np.testing.assert_array_equal(result.tucker.core, fit(data).tucker.core)
+
+
+def test_features_are_compared_by_their_amount_and_their_shape():
+    core, flat = np.eye(2)[:, :, None], [np.ones((3, 2)), np.ones((3, 1))]
+    w, other = np.array([[1.0, 1], [1, 0]]), np.array([[2.0, 1], [2, 1]])
+    table = mixing.compare_features(*(TuckerTensor((core, [f, *flat])) for f in (w, other)))
+    assert np.allclose(table, [[0.5, 1], [0.5, 0.5**0.5]])
