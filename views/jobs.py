@@ -1,8 +1,9 @@
 """Long work off the event loop: with progress, cancellable, and never overtaken by older work."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from time import monotonic
@@ -21,6 +22,13 @@ REPORT_EVERY = 0.2  # s
 
 _threads = ThreadPoolExecutor(64, "regimescope")  # most of them wait, for a turn or for TensorFlow
 log = logging.getLogger(__name__)
+
+
+@contextmanager
+def batched() -> Iterator[None]:
+    """Send a block's changes together. Before the page has loaded, Panel would drop them."""
+    with pn.io.hold() if pn.state.loaded else nullcontext():
+        yield
 
 
 @dataclass(eq=False)

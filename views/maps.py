@@ -9,7 +9,7 @@ from bokeh import models
 
 from regimescope.views import markup
 from regimescope.views.gestures import Gestures, box
-from regimescope.views.jobs import Jobs
+from regimescope.views.jobs import Jobs, batched
 from regimescope.views.markup import Caption
 from regimescope.views.paint import Sheet
 from regimescope.views.picture import Picture
@@ -57,7 +57,8 @@ class Maps:
         self._captions: list[Caption] = []
         self._slots, self._aspect = count, aspect
         self._resize(count)
-        for side in ("inner_width", "inner_height"):
+        self._frame = {"inner_width": 0, "inner_height": 0}
+        for side in self._frame:
             self.pictures[0].figure.on_change(side, self._resized)
 
     def _resize(self, count: int) -> None:
@@ -173,10 +174,16 @@ class Maps:
         self._look(replace(self._wanted, **spans))
 
     def _resized(self, attr: str, old: int, new: int) -> None:
-        side = attr.removeprefix("inner_")
-        if new and new > 10 and abs(new - getattr(self._wanted, side)) > 2:
-            size: dict[str, Any] = {side: min(new, MOST_PIXELS)}
-            self._look(replace(self._wanted, **size))
+        """Width and height arrive one by one, so wait for both."""
+        self._frame[attr] = min(new or 0, MOST_PIXELS)
+        self.pictures[0].figure.document.add_next_tick_callback(self._fit_frame)
+
+    @batched()
+    def _fit_frame(self) -> None:
+        width, height = self._frame.values()
+        change = max(abs(width - self._wanted.width), abs(height - self._wanted.height))
+        if min(width, height) > 10 and change > 2:
+            self._look(replace(self._wanted, width=width, height=height))
 
     def _moved(self, x: Span, y: Span) -> None:
         if self.plane:

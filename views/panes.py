@@ -32,8 +32,8 @@ def html(text: str = "", **options: Any) -> Html:
     return Html(object=text, **{"margin": (2, 10), **options})
 
 
-def island(plot: Any, extra: int = 0) -> pn.pane.Bokeh:
-    """A Bokeh plot that fills its share of a row or column, and `extra` pixels more.
+def island(plot: Any, flex: str = "1 1 0") -> pn.pane.Bokeh:
+    """A Bokeh plot that fills its share, in CSS `flex`, of a row or column.
 
     It is laid out on its own. Bokeh otherwise measures every plot of the page again whenever any
     text or control changes.
@@ -45,7 +45,7 @@ def island(plot: Any, extra: int = 0) -> pn.pane.Bokeh:
         "height": "100%",
     }
     plot.js_on_change("inner_width", CustomJS(code=CATCH_UP))
-    share = {"position": "relative", "min-width": "0", "min-height": "0", "flex": f"1 1 {extra}px"}
+    share = {"position": "relative", "min-width": "0", "min-height": "0", "flex": flex}
     holder = Column(Pane(elements=[plot], styles=filling), sizing_mode="stretch_both", styles=share)
     return pn.pane.Bokeh(holder, sizing_mode="stretch_both", styles=share, margin=0)
 

@@ -20,7 +20,6 @@ class Picture:
             y_range=y_range,
             tools=tools,
             sizing_mode="stretch_both",
-            min_border_top=6,
             x_minor_ticks=2,
             y_minor_ticks=2,
         )

@@ -10,6 +10,7 @@ from bokeh.models import CustomJS, Div
 from panel.io.server import async_execute
 
 from regimescope.views import links, panes
+from regimescope.views.jobs import batched
 from regimescope.views.markup import asset
 from regimescope.views.offer import Source
 from regimescope.views.visit import Visit
@@ -90,7 +91,7 @@ class Shell:
         return self._pages[name]
 
     def _open(self, *_: object) -> None:
-        with pn.io.hold():
+        with batched():
             self.navigation.value = name = self.visit.page
             names = [name, *filter(None, [getattr(self._page(name), "driven", None)])]
             for other in self._pages.keys() - names:

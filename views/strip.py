@@ -10,7 +10,7 @@ from bokeh.plotting import figure
 from regimescope.views import markup, panes
 
 AXIS, GAP, TOOLBAR = 54, 20, 30  # px of width: the y axis, between two frames, and the tools
-CAPTIONS, BELOW = 38, 50  # px of height: over the frames, and their x axes
+CAPTIONS, ABOVE, BELOW = 38, 5, 45  # px of height: the captions, a margin, and the x axes
 
 
 class Strip:
@@ -29,9 +29,11 @@ class Strip:
         for plot in plots:
             axis = 0 if self._frames else AXIS
             plot.update(min_border_left=axis + GAP // 2, min_border_right=GAP // 2)
+            plot.update(min_border_top=ABOVE, min_border_bottom=BELOW)
             if not axis:
                 plot.yaxis.major_label_text_font_size = "0px"
-            self._frames.append(panes.island(plot, axis))
+            # With a width of its own, a frame keeps its place while the others are being built.
+            self._frames.append(panes.island(plot, f"0 0 calc(var(--frame) + {axis + GAP}px)"))
         self._row[:] = self._frames
         if self._tools:
             # A grid is made only for its merged toolbar: its own layout goes stale while hidden.
@@ -50,7 +52,8 @@ class Strip:
             width = f"min({width}, ({height}) / {aspect:.3f})"
             height = f"{width} * {aspect:.3f}"
         self._sized.styles = {
-            "height": f"calc({height} + {CAPTIONS + BELOW}px)",
+            "--frame": f"calc({width})",
+            "height": f"calc({height} + {CAPTIONS + ABOVE + BELOW}px)",
             "max-width": f"calc({count} * ({width} + {GAP}px) + {beside}px)",
         }
 

@@ -12,6 +12,7 @@ def test_a_parameter_the_rank_and_time_change_the_page(visit, tmp_path):
     tab = visit("?page=mixing")
     tab.sees("chosen by the search")
     expect(tab.score("Final yield")).to_have_text("0.1408")
+    tab.rests()
     product = tab.count(0, BRIGHT)
 
     tab.slide("Perturbation v₀", "End")

@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import panel as pn
 
 from regimescope.analysis.flame import Threshold
 from regimescope.analysis.flame.thresholds import Marker
@@ -16,6 +15,7 @@ from regimescope.views.flame.regimes_tabs import tab_makers
 from regimescope.views.flame.shown import Shown, gather
 from regimescope.views.flame.state import RegimesState
 from regimescope.views.flame.store import FlameStore, Found
+from regimescope.views.jobs import batched
 from regimescope.views.maps import Maps
 from regimescope.views.planes import EMPTY
 from regimescope.views.tabs import Tabs
@@ -87,7 +87,7 @@ class RegimesPage:
         self.network.follow(found)
         self.tabs.refresh()
 
-    @pn.io.hold()
+    @batched()
     def _threshold_changed(self, *events: object) -> None:
         if self.shown:
             self._paint_threshold(clustering=bool(events) or self.state.isolines)

@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
-import panel as pn
-
 from regimescope.analysis.mixing import Parameters
 from regimescope.analysis.progress import Progress
 from regimescope.data.errors import InputError
 from regimescope.views import links, markup, panes
 from regimescope.views.chart_view import ChartView
+from regimescope.views.jobs import batched
 from regimescope.views.maps import Maps
 from regimescope.views.mixing import curves, scoring, sheets, steps
 from regimescope.views.mixing.mixing_sidebar import mixing_sidebar
@@ -171,7 +170,7 @@ class MixingPage:
         if self.result:
             self.player.load(self.result.subject.times, self.state.moment)
 
-    @pn.io.hold()
+    @batched()
     def _paint(self) -> None:
         if (result := self.result) is None:
             return
