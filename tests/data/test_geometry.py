@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import pytest
 import pyvista
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.path import Path as Outline
 from numpy.testing import assert_allclose, assert_array_equal
@@ -105,7 +105,6 @@ def test_point_values_on_a_mesh_show_at_the_nearest_point(tmp_path, depth):
     assert_allclose(geometry.gradient(mesh["T"])[:, :2], [[2, 3]] * mesh.n_points)
 
 
-@settings(derandomize=True, deadline=None, max_examples=25)
 @given(st.permutations("xyz"), st.tuples(*[st.sampled_from([1, -1])] * 3), st.sampled_from("xyz"))
 def test_a_grid_in_any_order_and_direction(order, directions, normal):
     sides = {"x": np.arange(4) ** 1.5, "y": np.arange(3.0), "z": np.arange(5) * 3.0}

@@ -28,7 +28,7 @@ WRITERS = {
 }
 
 
-@settings(derandomize=True, deadline=None)
+@settings(max_examples=100)
 @given(st.lists(st.integers(1, 5), min_size=1, max_size=4), st.data())
 def test_boxes_hold_exactly_the_rows(shape, data):
     array = np.arange(np.prod(shape)).reshape(shape)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from regimescope.analysis.mixing import Parameters, flow_fields
@@ -12,11 +12,9 @@ from regimescope.analysis.mixing.bounds import project, trapezoid_weights
 from regimescope.analysis.mixing.flow import dispersion, stream_function, velocity
 from regimescope.data.errors import InputError
 
-quick = settings(derandomize=True, deadline=None, max_examples=25)
 X, Y = np.random.default_rng(0).random((2, 50))
 
 
-@quick
 @given(v0=st.floats(0, 2), kappa=st.integers(1, 8), phase=st.integers(0, 1))
 def test_velocity_is_the_curl_of_the_stream_function(v0, kappa, phase):
     p, h = Parameters(v0=v0, kappa=kappa), 1e-6
@@ -25,7 +23,6 @@ def test_velocity_is_the_curl_of_the_stream_function(v0, kappa, phase):
     np.testing.assert_allclose(velocity(p, X, Y, phase) * 2 * h, [-along_y, along_x], atol=1e-12)
 
 
-@quick
 @given(anisotropy=st.floats(1, 1e6), dm=st.floats(0, 1), phase=st.integers(0, 1))
 def test_dispersion_is_longitudinal_along_the_flow_and_transverse_across(anisotropy, dm, phase):
     p = Parameters(v0=0.3, anisotropy=anisotropy, dm=dm)
@@ -41,7 +38,6 @@ def test_switching_both_off_leaves_no_dispersion_across_the_streamlines():
     np.testing.assert_allclose(f.d_xx + f.d_yy, f.speed, atol=1e-12)
 
 
-@quick
 @given(seed=st.integers(0, 999), spread=st.floats(0.01, 1), mean=st.floats(0.1, 0.9))
 def test_projection_is_a_clipped_shift_with_the_mean_asked_for(seed, spread, mean):
     frame = np.random.default_rng(seed).uniform(0.5 - spread, 0.5 + spread, (1, 81**2))

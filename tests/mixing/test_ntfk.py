@@ -44,7 +44,7 @@ def test_the_fit_is_a_tensorly_tensor_and_as_good_as_tensorlys(paper_run):
     assert ours.error <= relative(tl.tucker_to_tensor(theirs) - tensor, tensor)
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
+@settings(max_examples=40)
 @given(shape=st.tuples(st.integers(2, 12), st.integers(1, 8), st.integers(1, 8)), data=st.data())
 def test_any_tensor_at_any_rank_gives_non_negative_features_that_add_up(shape, data):
     rng = np.random.default_rng(data.draw(st.integers(0, 999)))
