@@ -30,8 +30,12 @@ KEY_TO_PAINT = f"""async handle => {{
 }}"""
 
 
-def server_cost(view: pn.viewable.Viewable, move: Callable[[float], None]) -> float:
-    """Median seconds to act on a move and to serialise the changes for the browser."""
+Cost = Callable[[float], float]
+"""Makes one move, and gives the seconds that it took."""
+
+
+def server_cost(view: pn.viewable.Viewable, move: Callable[[float], None]) -> Cost:
+    """The time to act on a move and to serialise the changes for the browser."""
     document, events = Document(), []
     document.add_root(view.get_root(document))
     document.on_change(events.append)
@@ -41,16 +45,16 @@ def server_cost(view: pn.viewable.Viewable, move: Callable[[float], None]) -> fl
         move(share)
         Protocol().create("PATCH-DOC", events).content_json  # noqa: B018
 
-    return median(timed(lambda share=share: once(share))[0] for share in SHARES)
+    return lambda share: timed(lambda: once(share))[0]
 
 
-def our_cost(path: Path) -> float:
+def our_cost(path: Path) -> Cost:
     page = RegimesPage(Visit(named_sources([str(path)]), {}))
     page.activate(True)
     return server_cost(page.main, lambda share: page.state.param.update(oh_share=share))
 
 
-def rasterize_cost(path: Path) -> float:
+def rasterize_cost(path: Path) -> Cost:
     """The usual way: threshold the field in a DynamicMap, and rasterise that to the same size."""
     import holoviews as hv
     from holoviews.operation.datashader import rasterize
@@ -90,8 +94,10 @@ def run() -> Iterator[Figure]:
         paths = [Path(folder) / "small.nc", Path(folder) / "large.nc"]
         for path, cells in zip(paths, (20_000, 10**7), strict=True):
             wrinkled_dataset(cells).to_netcdf(path)
-        small, large = map(our_cost, paths)
-        usual = rasterize_cost(paths[1])
+        # A move takes about a millisecond, so the two fields take turns, under the same load.
+        ours = list(map(our_cost, paths))
+        small, large = np.median([[cost(share) for cost in ours] for share in SHARES], axis=0)
+        usual = median(map(rasterize_cost(paths[1]), SHARES))
         yield Figure(
             "server, 10M / 20,000 cells",
             large / small,

@@ -22,13 +22,17 @@ class Gestures:
     pointed: Callable[[float, float], None] | None = None
     enclosed: Callable[[np.ndarray | None], None] | None = None
 
-    def tools(self, toolbar: bool) -> str:
-        names = ["pan", "wheel_zoom", *["box_zoom", "reset"] * toolbar]
-        return ",".join(names + ["box_select", *["lasso_select"] * toolbar] * bool(self.enclosed))
-
-    def wire(self, plot: figure) -> None:
-        plot.select(models.WheelZoomTool).modifiers = "ctrl"
-        plot.toolbar.active_scroll = plot.select_one(models.WheelZoomTool)
+    def wire(self, plot: figure, toolbar: bool) -> None:
+        """Give a figure its tools. Those that need a button come only with a `toolbar`."""
+        wheel, drag = models.WheelZoomTool(modifiers="ctrl"), models.PanTool()
+        plot.add_tools(drag, wheel)
+        if self.enclosed:
+            plot.add_tools(drag := models.BoxSelectTool(renderers=[]))
+        if self.enclosed and toolbar:
+            plot.add_tools(models.LassoSelectTool(renderers=[], continuous=False))
+        if toolbar:
+            plot.add_tools(models.BoxZoomTool(), models.ResetTool())
+        plot.toolbar.update(active_scroll=wheel, active_drag=drag)
         plot.js_on_event("doubletap", models.CustomJS(code="cb_obj.origin.reset.emit()"))
         plot.on_event(events.RangesUpdate, lambda e: self.moved((e.x0, e.x1), (e.y0, e.y1)))
 
@@ -45,10 +49,6 @@ class Gestures:
         if pointed := self.pointed:
             plot.on_event(events.MouseMove, lambda event: pointed(event.x, event.y))
         if enclosed := self.enclosed:
-            plot.select(models.BoxSelectTool).renderers = []
-            for lasso in plot.select(models.LassoSelectTool):
-                lasso.update(renderers=[], continuous=False)
-            plot.toolbar.active_drag = plot.select_one(models.BoxSelectTool)
             plot.on_event(events.SelectionGeometry, self._drawn)
             plot.on_event(events.Tap, lambda _: enclosed(None))
 

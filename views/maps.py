@@ -46,7 +46,7 @@ class Maps:
         self._gestures = Gestures(
             self._moved, self._pressed, hovered and self._pointed, selected and self._enclosed
         )
-        self._tools, self._strip = self._gestures.tools(toolbar), Strip(tallest, toolbar)
+        self._toolbar, self._strip = toolbar, Strip(tallest, toolbar)
         self.view = self._strip.view
         self.pictures: list[Picture] = []
         self.plane: Plane | None = None
@@ -63,9 +63,9 @@ class Maps:
 
     def _resize(self, count: int) -> None:
         """Show this many pictures, all empty."""
-        new = [Picture(self._x, self._y, self._tools) for _ in range(len(self.pictures), count)]
+        new = [Picture(self._x, self._y) for _ in range(len(self.pictures), count)]
         for picture in new:
-            self._gestures.wire(picture.figure)
+            self._gestures.wire(picture.figure, self._toolbar)
             if self.plane:
                 picture.label(self.plane)
         if new:

@@ -12,13 +12,13 @@ from regimescope.views.planes import Plane, Viewport
 class Picture:
     """Shows a sheet."""
 
-    def __init__(self, x_range: models.Range1d, y_range: models.Range1d, tools: str) -> None:
+    def __init__(self, x_range: models.Range1d, y_range: models.Range1d) -> None:
         self.sheet: Sheet | None = None
         self._gathered: dict[str, tuple[np.ndarray, np.ndarray, np.ndarray]] = {}
         self.figure = figure(
             x_range=x_range,
             y_range=y_range,
-            tools=tools,
+            tools=[],
             sizing_mode="stretch_both",
             x_minor_ticks=2,
             y_minor_ticks=2,

@@ -7,6 +7,7 @@ from typing import Protocol
 import panel as pn
 import param
 from bokeh.models import CustomJS, Div
+from bokeh.settings import settings
 from panel.io.server import async_execute
 
 from regimescope.views import links, panes
@@ -42,6 +43,8 @@ def _execute_locked(callback: Callable) -> None:
 
 # Panel handles clicks and uploads without the document's lock, which Bokeh's own models need.
 param.parameterized.async_executor = _execute_locked
+# This would check the same layout for each visitor.
+settings.perform_document_validation = False
 
 
 def page_class(name: str) -> type:
@@ -113,6 +116,13 @@ class Shell:
         self.link.text = links.query(self.visit.page, states)
 
 
+class Frame(pn.Template):
+    def __repr__(self) -> str:
+        return (
+            "Regimescope"  # Panel's own describes every widget, again for each part that is added
+        )
+
+
 def create_app(named: Mapping[str, Source] | None = None) -> pn.Template:
     """The app for one browser tab. `named` are the sources that its server was started with."""
     pn.extension("filedropper")
@@ -121,7 +131,7 @@ def create_app(named: Mapping[str, Source] | None = None) -> pn.Template:
     }
     visit = Visit(named or {}, arguments)
     shell = Shell(visit, arguments.get("page", "regimes"))
-    template = pn.Template(asset("page.html"))
+    template = Frame(asset("page.html"))
     for name in ("page.css", "components.css", "page.js"):
         template.add_variable(name.replace(".", "_"), asset(name))
     template.add_panel("navigation", shell.navigation)
