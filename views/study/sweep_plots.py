@@ -27,6 +27,7 @@ RESULTS = {
     "Reconstruction error": lambda summary: summary["error"],
 }
 
+CROWDED = 200  # cases, above which the dots are small and faint
 _holoviews = threading.Lock()  # its options live in one table for the whole process
 
 
@@ -49,7 +50,8 @@ def _plot(cases: pd.DataFrame, name: str) -> Any:
     means = hv.Curve((np.arange(levels.size), np.zeros(levels.size)), "place", "value")
     tips = [("Result", "@value"), *((title_of(column), f"@{column}") for column in cases)]
     hover = models.HoverTool(tooltips=tips, limit=1)
-    dots.opts(size=5, alpha=0.25, color=palette.FEATURES[0], tools=["tap", hover], backend="bokeh")
+    look = {"size": 5, "alpha": 0.25} if len(cases) > CROWDED else {"size": 8, "alpha": 0.7}
+    dots.opts(**look, color=palette.FEATURES[0], tools=["tap", hover], backend="bokeh")
     means.opts(color=palette.REGIMES["combustion"], line_width=3, backend="bokeh")
     both = (dots * means).opts(
         xticks=list(enumerate(map(value_text, levels))),

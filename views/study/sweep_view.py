@@ -13,6 +13,8 @@ from regimescope.views.study.steps import summary_of
 from regimescope.views.study.sweep_plots import RESULTS, SweepPlots, title_of
 from regimescope.views.visit import Visit
 
+GUIDE = "the most influential parameter first. The line joins the means. Click a dot to open it."
+
 
 class SweepView:
     """`opened` is given the parameters and the seed of a case that the visitor picks."""
@@ -48,12 +50,11 @@ class SweepView:
             self._plots, summary = plots, plots.summary
             failed = int(summary["failure"].astype(bool).sum())
             count = f"{summary.sizes['case']:,} cases" + f", {failed:,} failed" * bool(failed)
-            self._about.object = markup.headline(
-                "The whole sweep",
-                f"{count}, the most influential parameter first. The line joins the means. "
-                "Click a dot to open its case.",
-            )
             islands = plots.islands()
+            remark = (
+                f"{count}, {GUIDE}" if islands else "No parameter varies in it, so it has no plots."
+            )
+            self._about.object = markup.headline("The whole sweep", remark)
             self._draw()
             self._row[:] = islands
 
