@@ -88,8 +88,8 @@ class ThresholdsTab(FlameTab):
             if self.markers:
                 view.show(curves.threshold_chart(self.markers.values(), score))
         self._note.object = markup.note(
-            "The dashed line is the threshold on the map. A score "
-            "of 1 means the clustering's very cells."
+            "The dashed line is the threshold on the map. At a score of 1, it marks exactly "
+            "the clustering's combustion zone."
             if self.markers
             else "This data has no OH or heat release to set a threshold on."
         )
