@@ -1,14 +1,9 @@
 """Cells from a mesh that lists only its faces, as OpenFOAM's does."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from regimescope.data.cells import HEXAHEDRON, POLYHEDRON, PYRAMID, TETRA, WEDGE, Cells
 from regimescope.data.lists import Lists
-
-if TYPE_CHECKING:
-    pass
 
 
 def _standard_corners(faces: Lists, count: int, base: int, layered: bool) -> np.ndarray:

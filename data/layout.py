@@ -1,14 +1,10 @@
 """Telling from a mesh's points whether it is a wedge, a single layer or a volume."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from regimescope.data.geometry import Frame, frame_of
-
-if TYPE_CHECKING:
-    pass
 
 
 @dataclass(frozen=True, eq=False)

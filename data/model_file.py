@@ -44,7 +44,8 @@ def write_model(arrays: dict, trained_on: str, path: str | Path) -> None:
 
 def read_model(path: str | Path) -> tuple[dict, str]:
     """The arrays of `LAYOUT`, and the name of the flame that they were trained on."""
-    with MODEL.open(path) as dataset:
+    # An index would read its coordinate before the size is checked.
+    with MODEL.open(path, create_default_indexes=False) as dataset:
         if dataset.nbytes > MOST_BYTES or dataset.sizes["feature"] != 2 * dataset.sizes["input"]:
             raise InputError(f"The model {Path(path).name} is damaged. Save it again.")
         arrays = {key: dataset[key].transpose(*dims).to_numpy() for key, dims in LAYOUT.items()}

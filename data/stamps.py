@@ -11,12 +11,12 @@ import xarray as xr
 from regimescope.data.errors import InputError, reading
 
 
-def open_netcdf(path: Path) -> xr.Dataset:
+def open_netcdf(path: Path, **options: Any) -> xr.Dataset:
     """Open lazily. SciPy reads the classic format, whose lost tail the C library reads as zeros."""
     with path.open("rb") as file:
         engine = "scipy" if file.read(4) in (b"CDF\x01", b"CDF\x02") else "netcdf4"
     return xr.open_dataset(
-        path.resolve(), engine=engine, decode_times=False, decode_timedelta=False
+        path.resolve(), engine=engine, decode_times=False, decode_timedelta=False, **options
     )
 
 
@@ -39,12 +39,15 @@ class Format:
             raise InputError(f"{name} was written by a newer Regimescope. Upgrade to open it.")
 
     @contextmanager
-    def open(self, path: str | Path) -> Iterator[xr.Dataset]:
+    def open(self, path: str | Path, **options: Any) -> Iterator[xr.Dataset]:
         """The file, unread. Whatever goes wrong in the block is reported as damage to it."""
         path = Path(path)
         if not path.is_file():
             raise InputError(f"There is no {self.kind} file {path}.")
-        with reading(path.name, f"a Regimescope {self.kind}"), open_netcdf(path) as dataset:
+        with (
+            reading(path.name, f"a Regimescope {self.kind}"),
+            open_netcdf(path, **options) as dataset,
+        ):
             self.check(dataset.attrs, path.name)
             yield dataset
 

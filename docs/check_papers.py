@@ -217,8 +217,8 @@ def reference_rows() -> Iterator[Row]:
         verdict(worst < 0.1, why),
     )
     bare = mixing.simulate(case.without(transverse=True, molecular=True)).field("c_C")
-    curves = mixing.fit(bare, (3, 10, 12), restarts=8).mean_curves().best, fit.mean_curves().best
-    cosines = np.prod([c / np.linalg.norm(c, axis=0) for c in curves], axis=0).sum(axis=0)
+    other = mixing.fit(bare, (3, 10, 12), restarts=8)
+    cosines = mixing.compare_features(other.tucker, fit.tucker)["cosine"].to_numpy()
     ours = f"with both off, the curves' cosines are {listed(cosines, '.2f')}"
     why = "The features are early, middle and late, whichever mechanisms act."
     yield (

@@ -10,7 +10,7 @@ from bokeh.plotting import figure
 
 from regimescope.views import markup, palette, panes
 from regimescope.views.charts import Chart, Series
-from regimescope.views.controls import set_range, tick_formatter
+from regimescope.views.controls import tick_formatter
 from regimescope.views.paint import extremes
 from regimescope.views.planes import padded
 
@@ -68,8 +68,8 @@ class ChartView:
         xs, ys = (np.concatenate([path[axis] for path in lines + bands]) for axis in (0, 1))
         left, right = padded(*extremes(xs), 0.04 if dots else 1e-9)
         bottom, top = np.where(np.isnan(chart.ylim), padded(*extremes(ys), 0.05), chart.ylim)
-        set_range(self._figure.x_range, left, right)
-        set_range(self._figure.y_range, bottom, top)
+        self._figure.x_range.update(start=left, end=right)
+        self._figure.y_range.update(start=bottom, end=top)
         self._figure.xaxis.axis_label, self._figure.yaxis.axis_label = chart.xlabel, chart.ylabel
         self.mark(chart.mark)
 

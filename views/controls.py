@@ -7,7 +7,7 @@ from typing import Any
 
 import panel as pn
 import param
-from bokeh.models import CustomJSTickFormatter, Range1d
+from bokeh.models import CustomJSTickFormatter
 
 from regimescope.views import markup, panes
 
@@ -35,11 +35,6 @@ def time_formatter() -> CustomJSTickFormatter:
     """Shows a slider's index as that one of the `times` in its `args`."""
     code = "return String(+(times[tick] ?? 0).toPrecision(6))"
     return CustomJSTickFormatter(args={"times": [0]}, code=code)
-
-
-def set_range(axis: Range1d, start: float, end: float) -> None:
-    """Move an axis, and the place that it resets to."""
-    axis.update(start=start, end=end, reset_start=start, reset_end=end)
 
 
 def control(kind: type, parameter: param.Parameter, **options: Any) -> Any:

@@ -118,9 +118,8 @@ class Shell:
 
 class Frame(pn.Template):
     def __repr__(self) -> str:
-        return (
-            "Regimescope"  # Panel's own describes every widget, again for each part that is added
-        )
+        """Panel's own describes every widget, again for each part that is added."""
+        return "Regimescope"
 
 
 def create_app(named: Mapping[str, Source] | None = None) -> pn.Template:

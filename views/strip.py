@@ -11,6 +11,7 @@ from regimescope.views import markup, panes
 
 AXIS, GAP, TOOLBAR = 54, 20, 30  # px of width: the y axis, between two frames, and the tools
 CAPTIONS, ABOVE, BELOW = 38, 5, 45  # px of height: the captions, a margin, and the x axes
+AROUND = CAPTIONS + ABOVE + BELOW
 
 
 class Strip:
@@ -53,7 +54,7 @@ class Strip:
             height = f"{width} * {aspect:.3f}"
         self._sized.styles = {
             "--frame": f"calc({width})",
-            "height": f"calc({height} + {CAPTIONS + ABOVE + BELOW}px)",
+            "height": f"calc({height} + {AROUND}px)",
             "max-width": f"calc({count} * ({width} + {GAP}px) + {beside}px)",
         }
 

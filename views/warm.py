@@ -10,6 +10,7 @@ import numpy as np
 from regimescope.views.planes import Cloud, Raster, Viewport
 
 
+@cache
 def _warm_pages() -> None:
     """Import every page, and have datashader compile the ways in which they draw."""
     from regimescope.views.shell import PAGES, page_class

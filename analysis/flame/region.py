@@ -7,7 +7,6 @@ import numpy as np
 from regimescope.analysis.flame.chunks import Chunk
 from regimescope.data.errors import InputError
 from regimescope.data.flame import Flame
-from regimescope.data.geometry import along
 
 Region = tuple[tuple[str, float, float], ...]
 """Limits (axis, lowest, highest) in metres. Empty for the whole field."""
@@ -40,8 +39,9 @@ def inside(region: Region, chunk: Chunk) -> np.ndarray:
     """Which rows of the chunk lie in the region."""
     mask = np.ones(chunk.size, bool)
     if region and (geometry := chunk.snapshot.geometry):
+        positions = geometry.positions(chunk.rows)
         for axis, low, high in region:
-            places = along(geometry, axis, chunk.rows)
+            places = positions[:, geometry.frame.axes.index(axis)]
             mask &= (places >= low) & (places <= high)
     return mask
 

@@ -1,3 +1,4 @@
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,7 +12,9 @@ from regimescope.analysis import flame as rs
 from regimescope.analysis.flame.examples import split_examples
 from regimescope.analysis.progress import Cancelled
 from regimescope.data.errors import InputError
+from regimescope.data.model_file import MOST_BYTES
 from regimescope.data.sources import from_arrays, open_flame
+from regimescope.data.stamps import MODEL
 from support import shared
 
 FIVE = ("T", "CH4", "CO", "OH", "CH2O")
@@ -108,6 +111,18 @@ def test_a_damaged_or_newer_model_is_refused(model, tmp_path):
     path.write_bytes(path.read_bytes()[:3000])
     with pytest.raises(InputError, match="damaged"):
         rs.load_model(path)
+
+
+def test_an_oversized_model_is_refused_unread(tmp_path):
+    numbers = xr.Dataset(coords={"scalar": np.zeros(MOST_BYTES // 4)}, attrs=MODEL.stamp)
+    numbers.to_netcdf(path := tmp_path / "model.nc", encoding={"scalar": {"zlib": True}})
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match="Save it again"):
+            rs.load_model(path)
+        assert tracemalloc.get_traced_memory()[1] < MOST_BYTES
+    finally:
+        tracemalloc.stop()
 
 
 def test_every_thread_trains_in_the_same_process(hm1):

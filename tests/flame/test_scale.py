@@ -24,10 +24,10 @@ def flame():
 
 def test_a_sample_finds_the_regimes_of_the_whole_and_keeps_the_rare_ones(flame, monkeypatch):
     whole = rs.find_regimes(flame)
-    monkeypatch.setattr(sample, "SAMPLE_ROWS", 15_000)
+    monkeypatch.setattr(sample, "SAMPLE_ROWS", 6000)
     sampled = rs.find_regimes(flame)
     labels = sampled.labels()
-    assert sampled.sample_labels.size < 16_000
+    assert sampled.sample_labels.size < 6500
     assert np.mean(labels == whole.labels()) >= 0.99
     shares = np.bincount(labels) / labels.size
     assert np.allclose(sampled.table()["share"], shares, atol=0.02)

@@ -15,7 +15,7 @@ from regimescope.views.mixing.mixing_tabs import tab_makers
 from regimescope.views.mixing.player import Player
 from regimescope.views.mixing.result import Result
 from regimescope.views.mixing.state import LOOKS, MixingState
-from regimescope.views.strip import AXIS, GAP
+from regimescope.views.strip import AROUND, AXIS, GAP
 from regimescope.views.tabs import Tabs
 from regimescope.views.visit import Visit
 
@@ -37,7 +37,7 @@ class MixingPage:
         self.fields, self.features = (
             Maps(visit.jobs, 3, SIDE, zoom=self.state, aspect=1) for _ in range(2)
         )
-        self._charts = [ChartView(f"calc({SIDE} + 88px)", "300px") for _ in curves.STATISTICS]
+        self._charts = [ChartView(f"calc({SIDE} + {AROUND}px)", "300px") for _ in curves.STATISTICS]
         self.tabs = Tabs(self.state.param.tab, tab_makers(self))
         self.sidebar = mixing_sidebar(self)
         self._maps = panes.column(self.fields.view, self.features.view)

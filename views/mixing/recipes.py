@@ -1,14 +1,10 @@
 """From clicks to code: the command and the Python that give the Mixing page's numbers."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 from regimescope.analysis.mixing import Parameters
 from regimescope.views.mixing.result import Result
 from regimescope.views.recipe import Recipe, as_arguments, as_options
-
-if TYPE_CHECKING:
-    pass
 
 
 def changed_parameters(case: Parameters) -> dict[str, object]:
